@@ -1,0 +1,2 @@
+cmake_minimum_required(VERSION 3.20)
+project(interop_prof LANGUAGES CXX)

@@ -1,0 +1,63 @@
+# Everything is installed under this folder, without root: .venv, .toolchains and build.
+PYTHON ?= python3
+VENV := .venv/bin
+TARGETS := build/targets
+
+# The oldest supported Java and .NET build everything; the newest only run tests.
+OLDEST := $(CURDIR)/.toolchains/oldest
+NEWEST := $(CURDIR)/.toolchains/newest
+export JAVA_HOME := $(OLDEST)/lib/jvm
+export DOTNET_ROOT := $(OLDEST)/lib/dotnet
+export PATH := $(CURDIR)/$(VENV):$(JAVA_HOME)/bin:$(DOTNET_ROOT):$(PATH)
+export DOTNET_CLI_TELEMETRY_OPTOUT := 1
+export DOTNET_NOLOGO := 1
+export PIP_DISABLE_PIP_VERSION_CHECK := 1
+
+.DELETE_ON_ERROR:
+.PHONY: all install targets test lint clean
+
+all: install targets
+
+test: lint all $(NEWEST)/.installed
+	$(VENV)/pytest -n auto $(PYTEST_ARGS)
+
+lint: build/installed
+	$(VENV)/ruff check .
+	$(VENV)/ruff format --check .
+	$(VENV)/mypy
+
+clean:
+	rm -rf build
+
+install: build/installed
+
+.venv/ready: tools/requirements.txt
+	@echo "==> Making a Python environment in .venv"
+	@$(PYTHON) -m venv .venv
+	@$(VENV)/pip install --quiet -r $<
+	@touch $@
+
+NATIVE_SOURCES := $(shell find CMakeLists.txt harness bindings -type f \
+	\( -name '*.cpp' -o -name '*.h' -o -name '*.toml' -o -name '*.map' -o -name CMakeLists.txt \))
+
+build/installed: .venv/ready pyproject.toml $(NATIVE_SOURCES)
+	@echo "==> Building and installing interop-prof"
+	@$(VENV)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")' \
+		| $(VENV)/pip install --quiet -r /dev/stdin
+	@$(VENV)/pip install --quiet --no-build-isolation --editable '.[dev]' \
+		-Cbuild-dir=build/native -Ccmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON
+	@touch $@
+
+$(OLDEST)/.installed: PACKAGES := openjdk=17 maven dotnet-sdk=8
+$(NEWEST)/.installed: PACKAGES := openjdk=25 dotnet-sdk=10
+$(CURDIR)/.toolchains/%/.installed: | .venv/ready
+	@echo "==> Installing $(PACKAGES) from conda-forge"
+	@$(VENV)/python tools/install_toolchain.py $(@D) $(PACKAGES)
+	@touch $@
+
+PTX := $(TARGETS)/kernels.ptx
+$(PTX): targets/kernels/kernels.cu tools/compile_ptx.py | .venv/ready
+	@mkdir -p $(@D)
+	@$(VENV)/python tools/compile_ptx.py $< $@
+
+include $(wildcard targets/*/rules.mk tests/*/rules.mk)

@@ -1,0 +1,1 @@
+"""A GPU profiler for Java and .NET programs."""

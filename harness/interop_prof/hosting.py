@@ -1,0 +1,34 @@
+"""Starts a Python process that a runtime can take over. Every host imports this, so it stays light."""
+
+import _signal  # type: ignore[import-not-found]  # `signal` imports enum, which costs each run 5 ms.
+import faulthandler
+import os
+import sys
+
+
+def host_command(module: str, *arguments: str) -> list[str]:
+    """The command that runs `module` as a host. -P keeps the program's folder off Python's path."""
+    return [sys.executable, "-P", "-m", module, *arguments]
+
+
+def undo_locale_coercion() -> None:
+    """Takes back the LC_CTYPE that Python puts in its environment when it starts in the C locale."""
+    with open("/proc/self/environ", "rb") as file:  # noqa: PTH123
+        inherited = dict(entry.partition(b"=")[::2] for entry in file.read().split(b"\0"))
+    if b"LC_CTYPE" in inherited:
+        os.environb[b"LC_CTYPE"] = inherited[b"LC_CTYPE"]
+    else:
+        os.environb.pop(b"LC_CTYPE", None)
+
+
+def step_aside() -> None:
+    """Undoes what starting Python did to the process. A host calls this before it starts its runtime."""
+    import _locale
+
+    undo_locale_coercion()
+    _locale.setlocale(_locale.LC_ALL, "C")
+    faulthandler.disable()
+    _signal.signal(_signal.SIGPIPE, _signal.SIG_DFL)
+    _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)
+    if _signal.getsignal(_signal.SIGINT) is _signal.default_int_handler:
+        _signal.signal(_signal.SIGINT, _signal.SIG_DFL)

@@ -1,0 +1,44 @@
+"""What the harness needs from a managed runtime. Each binding registers a `Runtime` as an entry point."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Program:
+    """A command that is ready to start."""
+
+    name: str
+    """Names the default run file."""
+    command: Sequence[str]
+    environment: Mapping[str, str] = field(default_factory=dict)
+    """Variables to set on top of the user's."""
+
+
+@dataclass(frozen=True)
+class Runtime:
+    name: str
+    """As reports give it: `jvm` or `clr`."""
+    title: str
+    """As people say it: `Java` or `.NET`."""
+    library: str
+    """The file name of the shared library that marks a process as running this runtime."""
+    usage: str
+    """What follows our options on the command line."""
+    examples: Sequence[str]
+    prepare: Callable[[Sequence[str], Path], Program]
+    """Checks the program's command line and says how to host it, given a folder that lasts for the run.
+
+    It runs in the supervisor, so it must not load the runtime. It raises `ProfilerError` for bad input.
+    """
+    locate: Callable[[], str]
+    """Says which installation would be used and how it was found, or raises `ProfilerError`."""
+
+
+@cache
+def installed() -> dict[str, Runtime]:
+    """The runtimes, by the command that hosts each."""
+    return {point.name: point.load() for point in entry_points(group="interop_prof.runtimes")}

@@ -1,0 +1,37 @@
+// The kernels of every CUDA target. `make` compiles them to PTX.
+
+extern "C" __global__ void add(int n, const float* a, const float* b, float* sum) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) sum[i] = a[i] + b[i];
+}
+
+// Copies a two-dimensional float texture to `out`, transposed.
+extern "C" __global__ void transpose(cudaTextureObject_t texture, int width, int height, float* out) {
+  int x = blockIdx.x * blockDim.x + threadIdx.x;
+  int y = blockIdx.y * blockDim.y + threadIdx.y;
+  if (x < width && y < height) out[x * height + y] = tex2D<float>(texture, x + 0.5f, y + 0.5f);
+}
+
+// Keeps the GPU busy, by its own clock.
+extern "C" __global__ void spin(long long nanoseconds) {
+  long long start, now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
+  do {
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  } while (now - start < nanoseconds);
+}
+
+// Makes an illegal memory access.
+extern "C" __global__ void fault() { *reinterpret_cast<volatile int*>(8) = 1; }
+
+// A C++ name, _ZN5tiles7reverseIfLi64EEEvPT_, with 256 bytes of static shared memory.
+namespace tiles {
+template <typename T, int Size>
+__global__ void reverse(T* values) {
+  __shared__ T tile[Size];
+  tile[threadIdx.x] = values[threadIdx.x];
+  __syncthreads();
+  values[threadIdx.x] = tile[Size - 1 - threadIdx.x];
+}
+template __global__ void reverse<float, 64>(float*);
+}  // namespace tiles

@@ -1,0 +1,115 @@
+"""Starts the programs of every test, and owns their timeouts and clean-up."""
+
+import contextlib
+import json
+import os
+import select
+import shutil
+import signal
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+BUILD = Path(os.environ.get("INTEROP_PROF_TEST_BUILD", ROOT / "build"))
+TARGETS = BUILD / "targets"
+PROFILER = shutil.which("interop-prof") or str(ROOT / ".venv/bin/interop-prof")
+TIMEOUT = 120
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: int
+    """As a shell gives it: 128+N after signal N."""
+    stdout: str
+    stderr: str
+
+
+class Child:
+    """A running command, in a process group of its own, as a shell would start it."""
+
+    def __init__(self, command, cwd, env):
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen(
+            [str(word) for word in command],
+            cwd=cwd,
+            env=env,
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            start_new_session=True,
+            # A test run in the background inherits an ignored SIGINT.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        self._read = b""
+        self._seen = 0
+
+    def wait_for(self, prefix):
+        """Reads standard output up to the next line that starts with `prefix`, and returns that line."""
+        deadline = time.monotonic() + TIMEOUT
+        while True:
+            while (end := self._read.find(b"\n", self._seen)) >= 0:
+                line, self._seen = self._read[self._seen : end].decode(), end + 1
+                if line.startswith(prefix):
+                    return line
+            ready = select.select([self.process.stdout], [], [], max(0, deadline - time.monotonic()))[0]
+            assert ready, f"timed out waiting for {prefix!r} after {self._read!r}"
+            more = os.read(self.process.stdout.fileno(), 65536)
+            assert more, f"ended before printing {prefix!r}: {self.finish()}"
+            self._read += more
+
+    def signal(self, number):
+        """Signals the started process alone, as `kill` does."""
+        self.process.send_signal(number)
+
+    def signal_group(self, number):
+        """Signals the whole group, as a terminal does for Ctrl-C."""
+        os.killpg(self.process.pid, number)
+
+    def finish(self, stdin=""):
+        stdout, stderr = self.process.communicate(stdin.encode(), TIMEOUT)
+        status = self.process.returncode
+        texts = (data.decode(errors="surrogateescape") for data in (self._read + stdout, stderr))
+        return Outcome(status if status >= 0 else 128 - status, *texts)
+
+    def kill(self):
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+
+class Shell:
+    """Runs commands in one folder. Change `env` to affect them all; a value of None unsets a variable."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.env = dict(os.environ)
+        self._children = []
+
+    def start(self, *command, env=None, cwd=None):
+        merged = {name: str(value) for name, value in {**self.env, **(env or {})}.items() if value is not None}
+        self._children.append(Child(command, cwd or self.folder, merged))
+        return self._children[-1]
+
+    def run(self, *command, stdin="", **options):
+        return self.start(*command, **options).finish(stdin)
+
+    def profiler(self, *arguments, **options):
+        return self.run(PROFILER, *arguments, **options)
+
+    def report(self, run):
+        outcome = self.profiler("report", run, "--format", "json")
+        assert outcome.status == 0, outcome.stderr
+        return json.loads(outcome.stdout)
+
+    def close(self):
+        for child in self._children:
+            child.kill()
+
+
+def without_ours(outcome):
+    """The outcome less the lines that `--quiet` still prints, to compare with a stock launcher's."""
+    lines = outcome.stderr.splitlines(keepends=True)
+    stderr = "".join(line for line in lines if not line.startswith("interop-prof: "))
+    return Outcome(outcome.status, outcome.stdout, stderr)
