@@ -1,0 +1,23 @@
+# Builds the project that is a rule's first prerequisite into the folder of its target, and leaves no server
+# running. MSBuild keeps the date of an output that it finds current, hence the touch.
+define dotnet-build
+@echo "==> Building $(@F)"
+@dotnet build $< --output $(@D) --configuration Release --disable-build-servers \
+	--verbosity quiet -consoleLoggerParameters:NoSummary -property:Ptx=$(abspath $(PTX)) $(1)
+@touch $@
+endef
+DOTNET_PREREQUISITES := Directory.Build.props | $(OLDEST)/.installed
+
+targets: $(TARGETS)/PInvokeVectorAdd/PInvokeVectorAdd.dll
+$(TARGETS)/PInvokeVectorAdd/PInvokeVectorAdd.dll: targets/dotnet/PInvokeVectorAdd/PInvokeVectorAdd.csproj \
+		$(wildcard targets/dotnet/PInvokeVectorAdd/*.cs) $(PTX) $(DOTNET_PREREQUISITES)
+	$(dotnet-build)
+
+# vectorAdd needs managedCuda: MANAGEDCUDA=nuget, or MANAGEDCUDA=/path/to/ManagedCuda.dll.
+ifdef MANAGEDCUDA
+targets: $(TARGETS)/vectorAdd/vectorAdd.dll
+# Phony, because make cannot tell which managedCuda the last build used.
+.PHONY: $(TARGETS)/vectorAdd/vectorAdd.dll
+$(TARGETS)/vectorAdd/vectorAdd.dll: targets/dotnet/vectorAdd/vectorAdd.csproj $(PTX) $(DOTNET_PREREQUISITES)
+	$(call dotnet-build,$(if $(filter nuget,$(MANAGEDCUDA)),,-property:ManagedCudaDll=$(abspath $(MANAGEDCUDA))))
+endif
