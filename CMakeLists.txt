@@ -1,2 +1,33 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.24)
 project(interop_prof LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+add_compile_options(-Wall -Wextra)
+
+find_package(Python REQUIRED COMPONENTS Interpreter)
+
+# Sets `variable` to a path inside an installed Python distribution, one of the build requirements.
+function(locate_in_wheel variable distribution path)
+  execute_process(
+    COMMAND ${Python_EXECUTABLE} -c
+      "import importlib.metadata as m; print(m.distribution('${distribution}').locate_file('${path}'))"
+    OUTPUT_VARIABLE found OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  set(${variable} ${found} PARENT_SCOPE)
+endfunction()
+
+# A library that is loaded into other people's processes: it brings its own C++ runtime, exports only
+# what its exports.map lists, and is never unloaded.
+function(add_guest_library name package)
+  add_library(${name} MODULE ${ARGN})
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  target_compile_options(${name} PRIVATE -ftls-model=initial-exec -ffunction-sections -fdata-sections)
+  target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc
+    LINKER:--version-script=${exports} LINKER:--gc-sections LINKER:-z,nodelete LINKER:-z,now LINKER:-z,defs)
+  target_link_libraries(${name} PRIVATE dl pthread rt)
+  set_target_properties(${name} PROPERTIES LINK_DEPENDS ${exports})
+  install(TARGETS ${name} DESTINATION ${package})
+endfunction()
+
+add_subdirectory(harness/collector)

@@ -6,6 +6,9 @@ from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 
+NOT_STARTED = "not-started"
+"""A host that cannot start the program says why, makes this file in the run's folder, and exits."""
+
 
 @dataclass(frozen=True)
 class Program:
@@ -29,9 +32,10 @@ class Runtime:
     usage: str
     """What follows our options on the command line."""
     examples: Sequence[str]
-    prepare: Callable[[Sequence[str], Path], Program]
-    """Checks the program's command line and says how to host it, given a folder that lasts for the run.
+    prepare: Callable[[Sequence[str], Path, str | None], Program]
+    """Checks the program's command line and says how to host it.
 
+    It also gets a folder that lasts for the run, and the `TYPE.METHOD` to call in place of the entry point.
     It runs in the supervisor, so it must not load the runtime. It raises `ProfilerError` for bad input.
     """
     locate: Callable[[], str]

@@ -1,0 +1,15 @@
+locate_in_wheel(nvidia_include nvidia-cuda-cupti nvidia/cu13/include)
+set(layout ${CMAKE_CURRENT_SOURCE_DIR}/../interop_prof/spool/layout)
+
+add_custom_command(OUTPUT records.h
+  COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate_records.py ${layout}.py records.h
+  DEPENDS generate_records.py ${layout}.py ${layout}.toml)
+add_custom_command(OUTPUT statuses.json
+  COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate_statuses.py ${nvidia_include} statuses.json
+  DEPENDS generate_statuses.py)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/statuses.json DESTINATION interop_prof)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_guest_library(interop_prof_collector interop_prof ${sources} records.h statuses.json)
+target_include_directories(interop_prof_collector PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(interop_prof_collector SYSTEM PRIVATE ${nvidia_include})

@@ -1,0 +1,126 @@
+// One record for each call that the program makes. A runtime call and the driver calls nested in it
+// share a correlation id, and become one record.
+#include "cuda/callbacks.h"
+
+#include <algorithm>
+
+#include "cuda/activity.h"
+#include "cuda/contexts.h"
+#include "cuda/functions.h"
+#include "cuda/timings.h"
+#include "guest.h"
+#include "ledger.h"
+
+namespace collector::cuda {
+namespace {
+
+struct OpenCall {
+  int depth;
+  CallRecord* record;  // null if it is not recorded
+  bool made_node;
+};
+thread_local OpenCall open_call{};
+
+struct Callback {
+  CUpti_CallbackDomain domain;
+  CUpti_CallbackId id;
+  const CUpti_CallbackData& data;
+
+  const Function& function() const { return function_of(domain, id, data.functionName); }
+  bool is_runtime() const { return domain == CUPTI_CB_DOMAIN_RUNTIME_API; }
+  bool is_driver(CUpti_CallbackId wanted) const { return !is_runtime() && id == wanted; }
+
+  // A few runtime functions return something else, or nothing.
+  int status() const {
+    bool other = is_runtime() && (id == CUPTI_RUNTIME_TRACE_CBID_cudaGetErrorString_v3020 ||
+                                  id == CUPTI_RUNTIME_TRACE_CBID_cudaGetErrorName_v6050 ||
+                                  id == CUPTI_RUNTIME_TRACE_CBID_cudaCreateChannelDesc_v3020);
+    return other || !data.functionReturnValue ? 0 : *static_cast<const int*>(data.functionReturnValue);
+  }
+};
+
+void enter(const Callback& callback) {
+  if (open_call.depth++ > 0) return;
+  open_call = {1, nullptr, false};
+  Writer* writer = Writer::get();
+  if (!writer) return;
+  const Function& function = callback.function();
+  CallRecord call{};
+  call.api = Api::cuda;
+  call.statuses = callback.is_runtime() ? Statuses::runtime : Statuses::driver;
+  call.op = function.op;
+  call.direction = function.direction;
+  call.correlation = callback.data.correlationId;
+  call.function = writer->text(callback.data.functionName);
+  if (function.op == Op::launch) call.kernel = writer->text(callback.data.symbolName);
+  open_call.record = begin_call(*writer, call);
+}
+
+void describe(CallRecord& call, const Callback& callback, const Details& details) {
+  const Function& function = callback.function();
+  if (function.op < call.op) return;
+  if (function.op > call.op) call.bytes = 0;
+  call.op = function.op;
+  call.direction = function.direction;
+  call.memory = function.memory;
+  call.address = details.address;
+  call.bytes += details.bytes;
+  call.expected = std::min<unsigned>(call.expected + details.expected, UINT16_MAX);
+  if (details.expected) call.correlation = callback.data.correlationId;
+}
+
+void finish(CallRecord& call, int status) {
+  call.status = status;
+  // During stream capture a call adds a node to a graph, and the device gets nothing.
+  if (open_call.made_node) {
+    call.op = Op::other;
+    call.expected = 0;
+  }
+  if (status == 0 && call.op == Op::launch) call.expected = std::max<uint16_t>(call.expected, 1);
+  end_call(*Writer::existing(), call);
+}
+
+void follow_capture_range(const Callback& callback) {
+  if (callback.is_driver(CUPTI_DRIVER_TRACE_CBID_cuProfilerStart)) set_capturing(true);
+  if (callback.is_driver(CUPTI_DRIVER_TRACE_CBID_cuProfilerStop) && capturing()) {
+    end_capture_range(callback.data.correlationId);
+    set_capturing(false);
+  }
+}
+
+void leave(const Callback& callback) {
+  if (open_call.depth == 0) return;  // We subscribed during this call.
+  bool outermost = open_call.depth == 1;
+  CallRecord* call = open_call.record;
+  int status = callback.status();
+  if (auto read = callback.function().read; status == 0 && !callback.is_runtime()) {
+    Details details = read ? read(callback.data.functionParams) : Details{};
+    if (call) describe(*call, callback, details);
+  }
+  --open_call.depth;  // Only now, since `read` may call the driver.
+  if (call && outermost) finish(*call, status);
+  follow_capture_range(callback);
+  if (is_fault(status) && outermost && recording()) {
+    record_fault(callback.data.context, status);
+    salvage_after_fault();
+  }
+}
+
+void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
+  if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) add_context(data.context);
+  if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) remove_context(data.context);
+  if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED) open_call.made_node = true;
+}
+
+}  // namespace
+
+void CUPTIAPI on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+  if (on_flusher_thread() || !data) return;
+  quietly([&] {
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE) return on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
+    Callback callback{domain, id, *static_cast<const CUpti_CallbackData*>(data)};
+    callback.data.callbackSite == CUPTI_API_ENTER ? enter(callback) : leave(callback);
+  });
+}
+
+}  // namespace collector::cuda

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cupti.h>
+
+namespace collector::cuda {
+
+// CUPTI calls this on the program's thread, on entry to and return from each API function. JCuda holds
+// a JNI critical region meanwhile, so nothing here may call into a runtime.
+void CUPTIAPI on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
+
+}  // namespace collector::cuda

@@ -1,0 +1,61 @@
+#include "cuda/contexts.h"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <utility>
+
+#include "cuda/libraries.h"
+#include "guest.h"
+#include "writer.h"
+
+namespace collector::cuda {
+namespace {
+
+std::mutex mutex;
+
+std::map<CUcontext, bool>& faulted() { return immortal<std::map<CUcontext, bool>>(); }
+
+// The driver calls us while it holds its locks, so we never call it while holding ours.
+std::map<CUcontext, bool> snapshot() {
+  std::lock_guard lock(mutex);
+  return faulted();
+}
+
+}  // namespace
+
+void add_context(CUcontext context) {
+  std::lock_guard lock(mutex);
+  faulted()[context] = false;
+}
+
+void remove_context(CUcontext context) {
+  std::lock_guard lock(mutex);
+  faulted().erase(context);
+}
+
+bool is_fault(int status) {
+  return status == CUDA_ERROR_ILLEGAL_ADDRESS || status == CUDA_ERROR_LAUNCH_TIMEOUT || status == CUDA_ERROR_ASSERT ||
+         (status >= CUDA_ERROR_HARDWARE_STACK_ERROR && status <= CUDA_ERROR_LAUNCH_FAILED);
+}
+
+void record_fault(CUcontext context, int status) {
+  std::lock_guard lock(mutex);
+  auto known = faulted().find(context);
+  if (known != faulted().end() && !std::exchange(known->second, true)) record_event(Event::device_fault, status);
+}
+
+void look_for_faults() {
+  for (auto [context, known] : snapshot()) {
+    if (known || !snapshot().count(context) || driver.cuCtxSetCurrent(context) != CUDA_SUCCESS) continue;
+    if (CUresult status = driver.cuStreamQuery(nullptr); is_fault(status)) record_fault(context, status);
+    driver.cuCtxSetCurrent(nullptr);
+  }
+}
+
+bool every_context_faulted() {
+  std::lock_guard lock(mutex);
+  return std::all_of(faulted().begin(), faulted().end(), [](auto& context) { return context.second; });
+}
+
+}  // namespace collector::cuda

@@ -1,0 +1,20 @@
+// Which contexts are alive, and which of them a kernel's fault has ruined.
+#pragma once
+
+#include <cuda.h>
+
+namespace collector::cuda {
+
+void add_context(CUcontext context);
+void remove_context(CUcontext context);
+
+// Whether a status is one that every later call in the context returns too. The runtime's numbers for
+// these are the driver's.
+bool is_fault(int status);
+void record_fault(CUcontext context, int status);
+
+// Asks each context, without waiting. For the flusher, while the process ends.
+void look_for_faults();
+bool every_context_faulted();
+
+}  // namespace collector::cuda

@@ -1,0 +1,160 @@
+#include "cuda/functions.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "cuda/graphs.h"
+
+namespace collector::cuda {
+namespace {
+
+// An empty copy or memset succeeds, and the device never hears of it.
+Details transfer(uint64_t bytes) { return {bytes, 0, bytes > 0}; }
+Details one_timing(const void*) { return {0, 0, 1}; }
+
+template <typename Handle>
+Details region(Handle handle, uint64_t bytes = 0) {
+  return {bytes, (uint64_t)handle, 0};
+}
+
+template <typename Copy>
+uint64_t volume(const Copy& copy) {
+  return copy.WidthInBytes * copy.Height * copy.Depth;
+}
+
+// Without the driver's padding. 0 for the packed and planar formats.
+template <typename Descriptor>
+uint64_t array_bytes(const Descriptor& array, size_t depth) {
+  uint64_t channels = array.Width * std::max<size_t>(array.Height, 1) * std::max<size_t>(depth, 1) * array.NumChannels;
+  switch (array.Format) {
+    case CU_AD_FORMAT_UNSIGNED_INT8: case CU_AD_FORMAT_SIGNED_INT8: return channels;
+    case CU_AD_FORMAT_UNSIGNED_INT16: case CU_AD_FORMAT_SIGNED_INT16: case CU_AD_FORMAT_HALF: return channels * 2;
+    case CU_AD_FORMAT_UNSIGNED_INT32: case CU_AD_FORMAT_SIGNED_INT32: case CU_AD_FORMAT_FLOAT: return channels * 4;
+    default: return 0;
+  }
+}
+
+// `p` is the function's parameters.
+#define ROW(name, op, details, direction, memory)                           \
+  {#name, Op::op,                                                           \
+   [](const void* parameters) -> Details {                                  \
+     auto& p = *static_cast<const name##_params*>(parameters);              \
+     return details;                                                        \
+   },                                                                       \
+   Direction::direction, Memory::memory}
+#define COPY(name, direction, bytes) ROW(name, copy, transfer(bytes), direction, unknown)
+#define LINEAR(name, direction) COPY(name, direction, p.ByteCount)
+#define MEMSET(name, bytes) ROW(name, memset, transfer(bytes), unknown, unknown)
+#define ALLOCATE(name, memory, handle, bytes) ROW(name, allocate, region(handle, bytes), unknown, memory)
+#define FREE(name, memory, handle) ROW(name, free, region(handle), unknown, memory)
+#define INSTANTIATE(name) ROW(name, other, (add_graph(*p.phGraphExec, p.hGraph), Details{}), unknown, unknown)
+
+// A row also serves its _ptds and _ptsz twins, whose parameters are the same. A name that ends in * is a
+// prefix. The first match wins. The runtime API needs few rows: the driver calls in it describe it.
+const Function kFunctions[] = {
+    {"cuLaunchHostFunc*", Op::other},
+    {"cuLaunch*", Op::launch, one_timing},
+    ROW(cuGraphLaunch, graph, (Details{0, 0, timed_nodes(p.hGraph)}), unknown, unknown),
+    INSTANTIATE(cuGraphInstantiate),
+    INSTANTIATE(cuGraphInstantiate_v2),
+    INSTANTIATE(cuGraphInstantiateWithFlags),
+    INSTANTIATE(cuGraphInstantiateWithParams),
+    ROW(cuGraphExecDestroy, other, (remove_graph(p.hGraphExec), Details{}), unknown, unknown),
+
+    LINEAR(cuMemcpy, unknown),
+    LINEAR(cuMemcpyAsync, unknown),
+    LINEAR(cuMemcpyPeer, PtoP),
+    LINEAR(cuMemcpyPeerAsync, PtoP),
+    LINEAR(cuMemcpyHtoD_v2, HtoD),
+    LINEAR(cuMemcpyHtoDAsync_v2, HtoD),
+    LINEAR(cuMemcpyDtoH_v2, DtoH),
+    LINEAR(cuMemcpyDtoHAsync_v2, DtoH),
+    LINEAR(cuMemcpyDtoD_v2, DtoD),
+    LINEAR(cuMemcpyDtoDAsync_v2, DtoD),
+    LINEAR(cuMemcpyHtoA_v2, HtoA),
+    LINEAR(cuMemcpyHtoAAsync_v2, HtoA),
+    LINEAR(cuMemcpyAtoH_v2, AtoH),
+    LINEAR(cuMemcpyAtoHAsync_v2, AtoH),
+    LINEAR(cuMemcpyAtoD_v2, AtoD),
+    LINEAR(cuMemcpyDtoA_v2, DtoA),
+    LINEAR(cuMemcpyAtoA_v2, AtoA),
+    COPY(cuMemcpy2D_v2, unknown, p.pCopy->WidthInBytes * p.pCopy->Height),
+    COPY(cuMemcpy2DUnaligned_v2, unknown, p.pCopy->WidthInBytes * p.pCopy->Height),
+    COPY(cuMemcpy2DAsync_v2, unknown, p.pCopy->WidthInBytes * p.pCopy->Height),
+    COPY(cuMemcpy3D_v2, unknown, volume(*p.pCopy)),
+    COPY(cuMemcpy3DAsync_v2, unknown, volume(*p.pCopy)),
+    COPY(cuMemcpy3DPeer, PtoP, volume(*p.pCopy)),
+    COPY(cuMemcpy3DPeerAsync, PtoP, volume(*p.pCopy)),
+    {"cuMemcpy*", Op::copy, one_timing},
+
+    MEMSET(cuMemsetD8_v2, p.N),
+    MEMSET(cuMemsetD8Async, p.N),
+    MEMSET(cuMemsetD16_v2, p.N * 2),
+    MEMSET(cuMemsetD16Async, p.N * 2),
+    MEMSET(cuMemsetD32_v2, p.N * 4),
+    MEMSET(cuMemsetD32Async, p.N * 4),
+    MEMSET(cuMemsetD2D8_v2, p.Width * p.Height),
+    MEMSET(cuMemsetD2D8Async, p.Width * p.Height),
+    MEMSET(cuMemsetD2D16_v2, p.Width * p.Height * 2),
+    MEMSET(cuMemsetD2D16Async, p.Width * p.Height * 2),
+    MEMSET(cuMemsetD2D32_v2, p.Width * p.Height * 4),
+    MEMSET(cuMemsetD2D32Async, p.Width * p.Height * 4),
+    {"cuMemset*", Op::memset, one_timing},
+
+    ALLOCATE(cuMemAlloc_v2, device, *p.dptr, p.bytesize),
+    ALLOCATE(cuMemAllocAsync, device, *p.dptr, p.bytesize),
+    ALLOCATE(cuMemAllocFromPoolAsync, device, *p.dptr, p.bytesize),
+    ALLOCATE(cuMemAllocPitch_v2, device, *p.dptr, *p.pPitch * p.Height),
+    ALLOCATE(cuMemCreate, device, *p.handle, p.size),
+    ALLOCATE(cuMemAllocManaged, managed, *p.dptr, p.bytesize),
+    ALLOCATE(cuMemAllocHost_v2, pinned, *p.pp, p.bytesize),
+    ALLOCATE(cuMemHostAlloc, pinned, *p.pp, p.bytesize),
+    ALLOCATE(cuMemHostRegister_v2, pinned, p.p, p.bytesize),
+    ALLOCATE(cuArrayCreate_v2, array, *p.pHandle, array_bytes(*p.pAllocateArray, 1)),
+    ALLOCATE(cuArray3DCreate_v2, array, *p.pHandle, array_bytes(*p.pAllocateArray, p.pAllocateArray->Depth)),
+    ALLOCATE(cuMipmappedArrayCreate, array, *p.pHandle,
+             array_bytes(*p.pMipmappedArrayDesc, p.pMipmappedArrayDesc->Depth)),
+    FREE(cuMemFree_v2, device, p.dptr),
+    FREE(cuMemFreeAsync, device, p.dptr),
+    FREE(cuMemRelease, device, p.handle),
+    FREE(cuMemFreeHost, pinned, p.p),
+    FREE(cuMemHostUnregister, pinned, p.p),
+    FREE(cuArrayDestroy, array, p.hArray),
+    FREE(cuMipmappedArrayDestroy, array, p.hMipmappedArray),
+
+    {"cuCtxSynchronize*", Op::synchronise},
+    {"cuStreamSynchronize", Op::synchronise},
+    {"cuEventSynchronize", Op::synchronise},
+    {"cuModuleLoad*", Op::load},
+    {"cuLibraryLoad*", Op::load},
+    {"cuLink*", Op::load},
+
+    {"cudaLaunchHostFunc*", Op::other},
+    {"cudaLaunch*", Op::launch},
+    {"__cudaLaunchKernel", Op::launch},
+    {"cudaGraphLaunch", Op::graph},
+    {"cudaMemcpy*", Op::copy},
+    {"cudaMemset*", Op::memset},
+    {"*", Op::other},
+};
+
+bool matches(std::string_view pattern, std::string_view name) {
+  if (pattern.back() == '*') return name.substr(0, pattern.size() - 1) == pattern.substr(0, pattern.size() - 1);
+  return name.substr(0, name.rfind("_pt")) == pattern;
+}
+
+// With room for the functions of later CUDA releases.
+constexpr size_t kMostFunctions = 2048;
+std::atomic<const Function*> known[2][kMostFunctions];
+
+}  // namespace
+
+const Function& function_of(CUpti_CallbackDomain domain, CUpti_CallbackId id, const char* name) {
+  std::atomic<const Function*> unlisted{nullptr};
+  auto& slot = id < kMostFunctions ? known[domain == CUPTI_CB_DOMAIN_RUNTIME_API][id] : unlisted;
+  if (const Function* function = slot.load(std::memory_order_relaxed)) return *function;
+  auto is_it = [&](const Function& function) { return matches(function.name, name ? name : ""); };
+  return *(slot = std::find_if(std::begin(kFunctions), std::end(kFunctions), is_it));
+}
+
+}  // namespace collector::cuda

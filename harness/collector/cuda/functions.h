@@ -1,0 +1,29 @@
+// What each function of the driver and runtime APIs does, as far as a profile cares.
+#pragma once
+
+#include <cupti.h>
+
+#include <string_view>
+
+#include "records.h"
+
+namespace collector::cuda {
+
+struct Details {
+  uint64_t bytes = 0;
+  uint64_t address = 0;
+  unsigned expected = 0;  // timings to come
+};
+
+struct Function {
+  std::string_view name;
+  Op op;
+  // Reads the parameters. It is called only after success, when every pointer in them is good.
+  Details (*read)(const void* parameters) = nullptr;
+  Direction direction = Direction::unknown;
+  Memory memory = Memory::unknown;
+};
+
+const Function& function_of(CUpti_CallbackDomain domain, CUpti_CallbackId id, const char* name);
+
+}  // namespace collector::cuda

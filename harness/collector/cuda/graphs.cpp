@@ -1,0 +1,53 @@
+#include "cuda/graphs.h"
+
+#include <mutex>
+#include <unordered_map>
+#include <vector>
+
+#include "cuda/libraries.h"
+#include "guest.h"
+
+namespace collector::cuda {
+namespace {
+
+using Counts = std::unordered_map<CUgraphExec, unsigned>;
+std::mutex mutex;
+
+// The body of a conditional node may not run at all, so it adds nothing.
+unsigned count_nodes(CUgraph graph) {
+  size_t size = 0;
+  if (driver.cuGraphGetNodes(graph, nullptr, &size) != CUDA_SUCCESS) return 1;
+  std::vector<CUgraphNode> nodes(size);
+  if (size && driver.cuGraphGetNodes(graph, nodes.data(), &size) != CUDA_SUCCESS) return 1;
+  unsigned count = 0;
+  for (CUgraphNode node : nodes) {
+    CUgraphNodeType type;
+    CUgraph child;
+    if (driver.cuGraphNodeGetType(node, &type) != CUDA_SUCCESS) continue;
+    count += type == CU_GRAPH_NODE_TYPE_KERNEL || type == CU_GRAPH_NODE_TYPE_MEMCPY || type == CU_GRAPH_NODE_TYPE_MEMSET;
+    if (type == CU_GRAPH_NODE_TYPE_GRAPH && driver.cuGraphChildGraphNodeGetGraph(node, &child) == CUDA_SUCCESS)
+      count += count_nodes(child);
+  }
+  return count;
+}
+
+}  // namespace
+
+void add_graph(CUgraphExec executable, CUgraph graph) {
+  unsigned count = count_nodes(graph);
+  std::lock_guard lock(mutex);
+  immortal<Counts>()[executable] = count;
+}
+
+void remove_graph(CUgraphExec executable) {
+  std::lock_guard lock(mutex);
+  immortal<Counts>().erase(executable);
+}
+
+unsigned timed_nodes(CUgraphExec executable) {
+  std::lock_guard lock(mutex);
+  auto known = immortal<Counts>().find(executable);
+  return known == immortal<Counts>().end() ? 1 : known->second;
+}
+
+}  // namespace collector::cuda

@@ -1,0 +1,47 @@
+// The functions of CUPTI and the driver that the collector calls. Both are opened at run time.
+#pragma once
+
+#include <cupti.h>
+
+#include <string>
+
+namespace collector::cuda {
+
+#define CUPTI_FUNCTIONS(F)                   \
+  F(cuptiActivityEnable)                     \
+  F(cuptiActivityFlushAll)                   \
+  F(cuptiActivityGetNextRecord)              \
+  F(cuptiActivityGetNumDroppedRecords)       \
+  F(cuptiActivityRegisterCallbacks)          \
+  F(cuptiActivityRegisterTimestampCallback)  \
+  F(cuptiActivitySetAttribute)               \
+  F(cuptiEnableCallback)                     \
+  F(cuptiEnableDomain)                       \
+  F(cuptiGetResultString)                    \
+  F(cuptiSubscribe)
+
+#define DRIVER_FUNCTIONS(F)        \
+  F(cuCtxSetCurrent)               \
+  F(cuDriverGetVersion)            \
+  F(cuGraphChildGraphNodeGetGraph) \
+  F(cuGraphGetNodes)               \
+  F(cuGraphNodeGetType)            \
+  F(cuStreamQuery)
+
+#define DECLARE(name) decltype(&::name) name;
+struct Cupti {
+  CUPTI_FUNCTIONS(DECLARE)
+};
+struct Driver {
+  DRIVER_FUNCTIONS(DECLARE)
+};
+#undef DECLARE
+
+extern Cupti cupti;
+extern Driver driver;
+
+// Each returns what went wrong, or nothing.
+std::string open_driver();
+std::string open_cupti(int driver_version);
+
+}  // namespace collector::cuda

@@ -1,0 +1,127 @@
+// Drains before a signal ends the process.
+//
+// Our handler takes the place of SIG_DFL, and of nothing else. `sigaction` and `signal` are wrapped to
+// keep that so, and to hide it. The JVM and the CLR therefore handle their signals as they always do:
+// null checks, shutdown hooks and crash reports come first. Each ends a process by restoring the
+// default action and raising the signal again, or by calling `abort`, and that is when we run.
+#include "endings/signals.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "endings/drain.h"
+#include "guest.h"
+
+namespace collector {
+namespace {
+
+constexpr int kFaults[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGSYS, SIGTRAP};
+constexpr int kRequests[] = {SIGALRM, SIGHUP,  SIGINT,  SIGPIPE, SIGQUIT,
+                             SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+
+Next<int(int, const struct sigaction*, struct sigaction*)> next_sigaction("sigaction");
+Next<sighandler_t(int, sighandler_t)> next_signal("signal");
+
+std::atomic<bool> watching{false};
+std::atomic<bool> signalled{false};
+thread_local volatile sig_atomic_t deferred = 0;
+
+template <size_t N>
+bool is_among(int number, const int (&numbers)[N]) {
+  return std::count(numbers, numbers + N, number);
+}
+
+bool is_watched(int number) {
+  return watching && (is_among(number, kFaults) || is_among(number, kRequests)) && opened_spool();
+}
+
+// A thread inside a driver may hold a lock that the flusher needs, so it gets a second to come out.
+// If it does not, as when it waits for a long kernel, the timer sends the signal again.
+bool defer(int number) {
+  Writer* writer = Writer::existing();
+  if (signalled.exchange(true) || !writer || writer->depth == 0 || is_among(number, kFaults)) return false;
+  sigevent event{};
+  event.sigev_notify = SIGEV_SIGNAL;
+  event.sigev_signo = number;
+  timer_t timer;
+  itimerspec one_second{{0, 0}, {1, 0}};
+  if (timer_create(CLOCK_MONOTONIC, &event, &timer) || timer_settime(timer, 0, &one_second, nullptr)) return false;
+  deferred = number;
+  return true;
+}
+
+void on_signal(int number) {
+  int saved = errno;
+  if (ProcessRecord* process = opened_spool()) {
+    if (defer(number)) return void(errno = saved);
+    drain();
+    process->exit_signal = number;
+  }
+  // The signal is blocked until this returns, so a core dump shows where it first arrived.
+  next_signal.get()(number, SIG_DFL);
+  raise(number);
+}
+
+struct sigaction our_action() {
+  struct sigaction action {};
+  action.sa_handler = on_signal;
+  action.sa_flags = SA_ONSTACK | SA_RESTART;
+  sigfillset(&action.sa_mask);
+  return action;
+}
+
+void replace_default(int number) {
+  struct sigaction current, ours = our_action();
+  if (next_sigaction.get()(number, nullptr, &current) == 0 && current.sa_handler == SIG_DFL)
+    next_sigaction.get()(number, &ours, nullptr);
+}
+
+__attribute__((constructor)) void prepare() {
+  next_sigaction.get();
+  next_signal.get();
+  pthread_atfork(nullptr, nullptr, [] { signalled = watching = false; });
+}
+
+}  // namespace
+
+void watch_signals() {
+  watching = true;
+  for (int number : kFaults) replace_default(number);
+  for (int number : kRequests) replace_default(number);
+}
+
+void yield_to_fatal_signal() {
+  while (signalled && opened_spool()) sleep_for(kSecond);
+}
+
+void raise_deferred_signal() {
+  if (int number = deferred) {
+    deferred = 0;
+    raise(number);
+  }
+}
+
+}  // namespace collector
+
+using namespace collector;
+
+EXPORTED int sigaction(int number, const struct sigaction* action, struct sigaction* previous) noexcept {
+  struct sigaction ours = our_action();
+  if (action && action->sa_handler == SIG_DFL && is_watched(number)) action = &ours;
+  int result = next_sigaction.get()(number, action, previous);
+  if (result == 0 && previous && previous->sa_handler == on_signal) *previous = {};
+  return result;
+}
+
+EXPORTED sighandler_t signal(int number, sighandler_t handler) noexcept {
+  if (handler == SIG_DFL && is_watched(number)) {
+    struct sigaction standard {}, previous;
+    return sigaction(number, &standard, &previous) == 0 ? previous.sa_handler : SIG_ERR;
+  }
+  sighandler_t previous = next_signal.get()(number, handler);
+  return previous == on_signal ? SIG_DFL : previous;
+}

@@ -1,0 +1,15 @@
+#pragma once
+
+namespace collector {
+
+// From now on, a signal that would end the process by its default action drains first.
+void watch_signals();
+
+// While a fatal signal's drain goes on, the other threads still run. One that reaches `exit` waits here,
+// so that the process ends by the signal, as it would have without us.
+void yield_to_fatal_signal();
+
+// Called as a thread leaves a driver, in case such a signal arrived while it was inside.
+void raise_deferred_signal();
+
+}  // namespace collector

@@ -1,0 +1,117 @@
+#include "flusher.h"
+
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+
+#include <atomic>
+#include <mutex>
+
+#include "endings/exits.h"
+#include "endings/signals.h"
+#include "guest.h"
+#include "settings.h"
+#include "supervisor.h"
+#include "writer.h"
+
+namespace collector {
+namespace {
+
+// What SIGKILL can take, beyond unfinished work, is what finished since the last round.
+constexpr uint64_t kPeriod = 10 * kMillisecond;
+constexpr int kRoundsBetweenWatches = 20;
+constexpr uint64_t kTimeToAbandon = 2 * kSecond;
+
+struct Flusher {
+  std::mutex adding;
+  Source sources[2] = {};
+  std::atomic<int> source_count{0};
+  sem_t wake{};
+  std::atomic<uint64_t> deadline{0};
+  std::atomic<uint32_t> asked{0}, answered{0};
+} flusher;
+
+thread_local bool is_flusher = false;
+
+bool collect() {
+  bool finished = true;
+  for (int i = 0; i < flusher.source_count; ++i) finished &= flusher.sources[i].collect();
+  return finished;
+}
+
+void wait_for_work() {
+  for (int round = 0; now() < flusher.deadline; ++round) {
+    // Read first: a call that returns after `collect` may have added work that it did not see.
+    bool submitting = Writer::any_submitting();
+    if (collect() && !submitting) return;
+    if (round % 20 == 0)
+      for (int i = 0; i < flusher.source_count; ++i) flusher.sources[i].hasten();
+    sleep_for(kMillisecond);
+  }
+  if (collect()) return;
+  record_event(Event::exit_wait_expired, settings().exit_wait / kMillisecond);
+  for (int i = 0; i < flusher.source_count; ++i) flusher.sources[i].abandon();
+}
+
+void sleep_one_period() {
+  timespec until;
+  clock_gettime(CLOCK_REALTIME, &until);
+  until.tv_nsec += kPeriod;
+  until.tv_sec += until.tv_nsec / kSecond;
+  until.tv_nsec %= kSecond;
+  sem_timedwait(&flusher.wake, &until);
+}
+
+void* run(void*) {
+  is_flusher = true;
+  pthread_setname_np(pthread_self(), "interop-prof");
+  for (unsigned round = 0;; ++round) {
+    sleep_one_period();
+    uint32_t asked = flusher.asked;
+    quietly([&] { asked == flusher.answered ? void(collect()) : wait_for_work(); });
+    flusher.answered = asked;
+    if (round % kRoundsBetweenWatches == 0) watch_supervisor();
+  }
+}
+
+// The thread starts with every signal blocked, so that none of the program's is delivered to it.
+int start_thread() {
+  sigset_t all, previous;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &previous);
+  pthread_t thread;
+  int error = pthread_create(&thread, nullptr, run, nullptr);
+  pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  return error ? error : pthread_detach(thread);
+}
+
+__attribute__((constructor)) void forget_after_fork() {
+  pthread_atfork(nullptr, nullptr, [] { new (&flusher) Flusher(); });
+}
+
+}  // namespace
+
+void add_source(const Source& source) {
+  std::lock_guard lock(flusher.adding);
+  if (flusher.source_count == 0) {
+    sem_init(&flusher.wake, 0, 0);
+    if (int error = start_thread()) return stop_recording(error);
+  }
+  flusher.sources[flusher.source_count] = source;
+  ++flusher.source_count;
+  watch_exits();
+  watch_signals();
+}
+
+bool on_flusher_thread() { return is_flusher; }
+
+bool flush_until(uint64_t deadline) {
+  if (flusher.source_count == 0 || is_flusher) return false;
+  flusher.deadline = deadline;
+  uint32_t ticket = ++flusher.asked;
+  sem_post(&flusher.wake);
+  while (flusher.answered < ticket && now() < deadline + kTimeToAbandon) sleep_for(kMillisecond / 5);
+  return flusher.answered >= ticket;
+}
+
+}  // namespace collector

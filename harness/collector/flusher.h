@@ -1,0 +1,27 @@
+// The collector's one thread. It moves timings from the drivers to the spool as they become ready.
+#pragma once
+
+#include <cstdint>
+
+namespace collector {
+
+// Where timings come from. Only the flusher calls these.
+struct Source {
+  // Records the work that has finished, without waiting. Says whether none is left.
+  bool (*collect)();
+  // The process is ending and work is left: makes sure that it can finish, or writes it off.
+  void (*hasten)();
+  // The wait is over: records whatever is known of the work that is left.
+  void (*abandon)();
+};
+
+// Starts the flusher, if this is the first source, and the watch for the end of the process.
+void add_source(const Source& source);
+
+bool on_flusher_thread();
+
+// Has the flusher wait for all queued work until `deadline`. Returns when it has, or soon after the
+// deadline if the flusher is stuck in a driver. Safe in a signal handler.
+bool flush_until(uint64_t deadline);
+
+}  // namespace collector

@@ -1,0 +1,65 @@
+// The rules of living in someone else's process.
+#pragma once
+
+#include <dlfcn.h>
+#include <time.h>
+
+#include <cerrno>
+#include <cstdint>
+#include <exception>
+
+#define EXPORTED extern "C" __attribute__((visibility("default")))
+
+namespace collector {
+
+constexpr uint64_t kMillisecond = 1000 * 1000;
+constexpr uint64_t kSecond = 1000 * kMillisecond;
+
+// The clock of every record. The kernel's vDSO answers it without a system call.
+inline uint64_t now() {
+  timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * kSecond + time.tv_nsec;
+}
+
+inline void sleep_for(uint64_t nanoseconds) {
+  timespec time{time_t(nanoseconds / kSecond), long(nanoseconds % kSecond)};
+  nanosleep(&time, nullptr);
+}
+
+// Runs our part of a call from the program, which then sees neither an exception nor a changed errno.
+// What an exception cuts short shows in the verdict, as a launch without a timing.
+template <typename Action>
+void quietly(Action&& action) {
+  int saved = errno;
+  try {
+    action();
+  } catch (const std::exception&) {
+  }
+  errno = saved;
+}
+
+// A global that is never destroyed: callbacks still arrive while exit handlers run.
+template <typename T>
+T& immortal() {
+  static T* value = new T();
+  return *value;
+}
+
+// The function that one of ours stands in front of. dlsym is not safe in a signal handler, so each is
+// looked up as the collector loads, or at its first use if another library's initialiser comes earlier.
+template <typename Function>
+class Next {
+ public:
+  constexpr explicit Next(const char* name) : name_(name) {}
+  Function* get() {
+    if (!function_) function_ = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name_));
+    return function_;
+  }
+
+ private:
+  const char* name_;
+  Function* function_ = nullptr;
+};
+
+}  // namespace collector

@@ -1,0 +1,57 @@
+#include "identity.h"
+
+#include <link.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <algorithm>
+#include <string_view>
+
+#include "guest.h"
+#include "settings.h"
+
+namespace collector {
+namespace {
+
+int rank() {
+  for (const char* variable : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"})
+    if (const char* value = getenv(variable)) return atoi(value);
+  return -1;
+}
+
+bool is_loaded(std::string_view library) {
+  auto matches = [](dl_phdr_info* object, size_t, void* wanted) -> int {
+    return *static_cast<std::string_view*>(wanted) == basename(object->dlpi_name);
+  };
+  return dl_iterate_phdr(matches, &library);
+}
+
+// The setting lists each runtime's name and library, as in "jvm=libjvm.so,clr=libcoreclr.so".
+std::string_view runtime() {
+  for (std::string_view rest = setting("RUNTIMES"); !rest.empty();) {
+    std::string_view entry = rest.substr(0, rest.find(','));
+    size_t equals = entry.find('=');
+    if (is_loaded(entry.substr(equals + 1))) return entry.substr(0, equals);
+    rest.remove_prefix(std::min(rest.size(), entry.size() + 1));
+  }
+  return "native";
+}
+
+}  // namespace
+
+void identify(ProcessRecord& process) {
+  timespec wall;
+  clock_gettime(CLOCK_REALTIME, &wall);
+  process.version = kSpoolVersion;
+  process.pid = getpid();
+  process.started = now();
+  process.wall_clock_offset = wall.tv_sec * kSecond + wall.tv_nsec - process.started;
+  process.rank = rank();
+  process.exit_status = -1;
+  process.capture_range = settings().capture_range;
+  gethostname(process.host, sizeof process.host - 1);
+  runtime().copy(process.runtime, sizeof process.runtime);
+}
+
+}  // namespace collector

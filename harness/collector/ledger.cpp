@@ -1,0 +1,39 @@
+#include "ledger.h"
+
+#include "endings/drain.h"
+#include "endings/signals.h"
+#include "guest.h"
+#include "settings.h"
+
+namespace collector {
+namespace {
+
+std::atomic<bool> in_range{false};
+
+}  // namespace
+
+bool capturing() { return !settings().capture_range || in_range.load(std::memory_order_relaxed); }
+
+void set_capturing(bool on) {
+  if (settings().capture_range && in_range.exchange(on) != on && on) record_event(Event::capture_started);
+}
+
+CallRecord* begin_call(Writer& writer, CallRecord call) {
+  if (!capturing()) return nullptr;
+  if (writer.depth == 0 && submits_work(call.op)) pass_gate(writer);
+  call.thread = writer.thread;
+  call.start = now();
+  CallRecord* written = writer.append(call);
+  if (written) ++writer.depth;
+  if (writer.depth == 0) writer.submitting.store(false, std::memory_order_release);
+  return written;
+}
+
+void end_call(Writer& writer, CallRecord& call) {
+  __atomic_store_n(&call.end, now(), __ATOMIC_RELEASE);
+  if (--writer.depth > 0) return;
+  writer.submitting.store(false, std::memory_order_release);
+  raise_deferred_signal();
+}
+
+}  // namespace collector

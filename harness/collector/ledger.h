@@ -1,0 +1,19 @@
+// Records API calls. A call is in the spool before the driver sees it, so no ending can lose its count.
+#pragma once
+
+#include "writer.h"
+
+namespace collector {
+
+inline bool submits_work(Op op) { return op >= Op::memset; }
+
+// Writes `call` with its thread and start time. Returns it in the spool, where its status and details
+// can be filled in until `end_call`. Null, with no `end_call` due, if the call is not recorded.
+CallRecord* begin_call(Writer& writer, CallRecord call);
+void end_call(Writer& writer, CallRecord& call);
+
+// With --capture-range, whether the program is between ProfilerStart and ProfilerStop. Else always true.
+bool capturing();
+void set_capturing(bool on);
+
+}  // namespace collector

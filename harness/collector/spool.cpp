@@ -1,0 +1,118 @@
+#include "spool.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdio>
+#include <mutex>
+
+#include "guest.h"
+#include "identity.h"
+#include "settings.h"
+#include "supervisor.h"
+
+namespace collector {
+namespace {
+
+// Blocks double in size, so a thread that makes one call costs a page, and a busy one makes its few
+// system calls once in thousands of records.
+constexpr size_t kFirstBlock = 4096;
+constexpr size_t kLargestBlock = 256 * 1024;
+
+struct Spool {
+  std::once_flag opening;
+  char folder[PATH_MAX + 16] = "";
+  pid_t pid = 0;
+  std::atomic<ProcessRecord*> process{nullptr};
+  std::atomic<bool> recording{false};
+  std::atomic<uint64_t> file_sizes[kRecordKinds]{};
+  std::atomic<uint64_t> size{0};
+} spool;
+
+// Growing a file past this limit would kill the program with SIGXFSZ.
+bool within_file_size_limit(uint64_t size) {
+  rlimit limit;
+  return getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
+}
+
+// Null with errno set on failure. No descriptor stays open, since programs close ones they do not know.
+char* map(const char* file, uint64_t offset, size_t size, bool lock) {
+  char path[sizeof spool.folder + 32];
+  snprintf(path, sizeof path, "%s/%s", spool.folder, file);
+  int descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (descriptor < 0) return nullptr;
+  // The mapping keeps the lock until the process ends, which is how a reader knows that it lives.
+  if (lock) flock(descriptor, LOCK_EX | LOCK_NB);
+  // The space is reserved first, because writing to a sparse mapping on a full disk raises SIGBUS.
+  int error = within_file_size_limit(offset + size) ? EINTR : EFBIG;
+  while (error == EINTR) error = posix_fallocate(descriptor, offset, size);
+  void* memory = error ? MAP_FAILED : mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, offset);
+  if (memory == MAP_FAILED && !error) error = errno;
+  close(descriptor);
+  errno = error;
+  if (error) return nullptr;
+  madvise(memory, size, MADV_DONTFORK);
+  return static_cast<char*>(memory);
+}
+
+void make_folder() {
+  if (!*settings().spool) return;
+  uint64_t id = now() ^ uint64_t(getpid()) << 24;
+  [[maybe_unused]] auto ignored = getrandom(&id, sizeof id, GRND_NONBLOCK);
+  snprintf(spool.folder, sizeof spool.folder, "%s/%012lx", settings().spool, id & 0xffffffffffff);
+  char* memory = mkdir(spool.folder, 0777) == 0 ? map(ProcessRecord::kFile, 0, sizeof(ProcessRecord), true) : nullptr;
+  if (!memory) return report_unrecorded(errno);
+  auto* process = reinterpret_cast<ProcessRecord*>(memory);
+  identify(*process);
+  __atomic_store_n(&process->valid, 1, __ATOMIC_RELEASE);
+  spool.pid = getpid();
+  spool.process = process;
+  spool.recording = true;
+}
+
+// A forked child that touches a GPU gets a folder of its own.
+__attribute__((constructor)) void forget_after_fork() {
+  pthread_atfork(nullptr, nullptr, [] { new (&spool) Spool(); });
+}
+
+}  // namespace
+
+ProcessRecord* open_spool() {
+  std::call_once(spool.opening, make_folder);
+  return spool.process;
+}
+
+ProcessRecord* opened_spool() {
+  ProcessRecord* process = spool.process;
+  return process && spool.pid == getpid() ? process : nullptr;
+}
+
+bool recording() { return spool.recording.load(std::memory_order_relaxed); }
+
+void stop_recording(int error) {
+  if (!spool.recording.exchange(false)) return;
+  spool.process.load()->stop_errno = error;
+  spool.process.load()->stopped = now();
+}
+
+bool renew(Block& block, int kind, const char* file, bool unmap) {
+  size_t old_size = block.end - block.begin;
+  size_t size = std::clamp(2 * old_size, kFirstBlock, kLargestBlock);
+  if (old_size && unmap) munmap(block.begin, old_size);
+  block = {};
+  if (spool.size.fetch_add(size) + size > settings().spool_limit) return stop_recording(0), false;
+  char* memory = map(file, spool.file_sizes[kind].fetch_add(size), size, false);
+  if (!memory) return stop_recording(errno), false;
+  block = {memory, memory, memory + size};
+  return true;
+}
+
+}  // namespace collector

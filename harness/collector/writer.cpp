@@ -1,0 +1,81 @@
+#include "writer.h"
+
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <functional>
+
+#include "guest.h"
+
+namespace collector {
+namespace {
+
+// Writers are never freed. A new thread takes over one whose thread has ended, with its blocks.
+std::atomic<Writer*> writers{nullptr};
+std::atomic<uint32_t> last_text{0};
+pthread_key_t thread_end;
+
+}  // namespace
+
+void Writer::prepare() {
+  pthread_atfork(nullptr, nullptr, [] { writers = current_ = nullptr; });
+}
+
+Writer* Writer::adopt() {
+  [[maybe_unused]] static int made = pthread_key_create(&thread_end, [](void* writer) {
+    current_ = nullptr;
+    static_cast<Writer*>(writer)->submitting = false;
+    static_cast<Writer*>(writer)->taken_ = false;
+  });
+  Writer* writer = writers;
+  while (writer && writer->taken_.exchange(true)) writer = writer->next_;
+  if (!writer) {
+    writer = new (std::nothrow) Writer();
+    if (!writer) return stop_recording(ENOMEM), nullptr;
+    writer->next_ = writers;
+    while (!writers.compare_exchange_weak(writer->next_, writer)) {
+    }
+  }
+  writer->thread = syscall(SYS_gettid);
+  writer->depth = 0;
+  if (made == 0) pthread_setspecific(thread_end, writer);
+  return current_ = writer;
+}
+
+bool Writer::any_submitting() {
+  for (Writer* writer = writers; writer; writer = writer->next_)
+    if (writer->submitting) return true;
+  return false;
+}
+
+uint32_t Writer::text(std::string_view text) {
+  if (text.empty()) return 0;
+  uint64_t hash = std::hash<std::string_view>()(text);
+  auto& recent = recent_[hash % kRecentTexts];
+  for (const RecentText& entry : recent)
+    if (entry.hash == hash) return entry.id;
+  recent[1] = recent[0];
+  recent[0] = {hash, ++last_text};
+  for (size_t piece = 0; !text.empty() && piece <= UINT16_MAX; ++piece) {
+    TextRecord record{};
+    record.id = recent[0].id;
+    record.piece = piece;
+    text.remove_prefix(text.copy(record.bytes, sizeof record.bytes));
+    append(record);
+  }
+  return recent[0].id;
+}
+
+void record_event(Event event, int64_t value, std::string_view text) {
+  Writer* writer = Writer::get();
+  if (!writer) return;
+  EventRecord record{};
+  record.time = now();
+  record.event = event;
+  record.value = value;
+  record.text = writer->text(text);
+  writer->append(record);
+}
+
+}  // namespace collector

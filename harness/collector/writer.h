@@ -1,0 +1,63 @@
+// One thread's way into the spool. Appending takes no lock, no allocation and no system call, except
+// when a block is full.
+#pragma once
+
+#include <atomic>
+#include <string_view>
+
+#include "spool.h"
+
+namespace collector {
+
+class Writer {
+ public:
+  // The calling thread's. Null while this process is not recording.
+  static Writer* get() { return recording() ? current_ ? current_ : adopt() : nullptr; }
+  // Makes none, so it is safe in a signal handler.
+  static Writer* existing() { return current_; }
+  static bool any_submitting();
+
+  // Copies a record into the spool, and returns it there. Null once recording has stopped.
+  template <typename Record>
+  Record* append(const Record& record) {
+    Block& block = blocks_[Record::kIndex];
+    // A call's record is finished on return, so it must stay mapped under any call nested in it.
+    bool unmap = Record::kIndex != CallRecord::kIndex || depth == 0;
+    if (block.next == block.end && !(recording() && renew(block, Record::kIndex, Record::kFile, unmap)))
+      return nullptr;
+    auto* slot = reinterpret_cast<Record*>(block.next);
+    block.next += sizeof(Record);
+    *slot = record;
+    __atomic_store_n(&slot->valid, 1, __ATOMIC_RELEASE);
+    return slot;
+  }
+
+  // The id of a text, which is written out unless this thread used it lately. An empty one is 0.
+  uint32_t text(std::string_view text);
+  uint32_t text(const char* text) { return text ? this->text(std::string_view(text)) : 0; }
+
+  uint32_t thread = 0;
+  int depth = 0;                        // how many recorded calls the thread is in
+  std::atomic<bool> submitting{false};  // whether one of them hands work to a device
+
+ private:
+  struct RecentText {
+    uint64_t hash;
+    uint32_t id;
+  };
+  static constexpr size_t kRecentTexts = 1024;
+
+  static Writer* adopt();
+  static void prepare() __attribute__((constructor));
+
+  static inline thread_local Writer* current_ = nullptr;
+  Block blocks_[kRecordKinds];
+  RecentText recent_[kRecentTexts][2] = {};
+  std::atomic<bool> taken_{true};
+  Writer* next_ = nullptr;
+};
+
+// Records something that happened to the collector itself.
+void record_event(Event event, int64_t value = 0, std::string_view text = {});
+
+}  // namespace collector

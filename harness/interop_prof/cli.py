@@ -1,0 +1,42 @@
+"""The command line."""
+
+import io
+import os
+import signal
+import sys
+from importlib.metadata import version
+
+from interop_prof.commands import options, report, run
+from interop_prof.errors import ProfilerError
+from interop_prof.hosting import undo_locale_coercion
+from interop_prof.terminal import tell
+
+COMMANDS = [run, report]
+
+
+def build_parser() -> options.Parser:
+    parser = options.Parser("interop-prof", description="A GPU profiler for Java and .NET programs.", allow_abbrev=False)
+    parser.add_argument("--version", action="version", version=f"%(prog)s {version('interop-prof')}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True, prog=parser.prog)
+    for command in COMMANDS:
+        command.register(commands)
+    return parser
+
+
+def main() -> int:
+    undo_locale_coercion()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    arguments = build_parser().parse_args()
+    try:
+        status: int = arguments.handle(arguments)
+        print(end="", flush=True)
+    except ProfilerError as error:
+        tell(str(error))
+        return error.status
+    except BrokenPipeError:  # As after `| head`. Python would complain again as it closes the stream.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return status

@@ -1,0 +1,95 @@
+"""`java`, `dotnet` and `exec`: run a program and profile it."""
+
+import argparse
+import contextlib
+import os
+import shlex
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from interop_prof import runtimes
+from interop_prof.commands import options
+from interop_prof.commands.report import report_format, write_report
+from interop_prof.errors import ProfilerError, UsageError
+from interop_prof.runtimes import Program
+from interop_prof.supervisor.destination import Destination, check_writable, expand
+from interop_prof.supervisor.supervising import Ended, supervise
+from interop_prof.supervisor.workspace import Workspace
+from interop_prof.terminal import tell
+
+NOT_COMPLETE, TIMED_OUT = 123, 124
+Prepare = Callable[[Sequence[str], Path, str | None], Program]
+
+
+def register(commands: options.Commands) -> None:
+    for name, runtime in sorted(runtimes.installed().items()):
+        parser = _add(commands, name, f"profile a {runtime.title} program", runtime.usage, runtime.examples)
+        parser.add_argument("--entry", metavar="TYPE.METHOD", help="call this static method, not the entry point")
+        parser.set_defaults(handle=partial(run, runtime.prepare))
+    examples = ["interop-prof exec mvn test", "interop-prof exec -o train.iprof -- ./train.sh --epochs 3"]
+    parser = _add(commands, "exec", "profile any command and its descendants", "[--] COMMAND [ARG...]", examples)
+    parser.set_defaults(handle=partial(run, _any_command), entry=None)
+
+
+def _add(commands: options.Commands, name: str, purpose: str, usage: str, examples: Sequence[str]) -> options.Parser:
+    parser = options.add_command(commands, name, purpose, examples, usage=f"%(prog)s [OPTIONS] {usage}")
+    parser.takes_a_program = True
+    add = parser.add_argument
+    add("-o", dest="output", metavar="FILE", help="the run file; %%p, %%h and %%q{VAR} expand (default: APP.iprof)")
+    add("--force", action="store_true", help="replace the file that -o names")
+    add("--report", metavar="FILE", action="append", default=[], help="also write a report, in its ending's format")
+    add("--quiet", action="store_true", help="print no summary, only losses and errors")
+    add("--strict", action="store_true", help=f"exit with {NOT_COMPLETE} unless the verdict is complete")
+    add("--timeout", metavar="SECONDS", type=options.seconds, help="end the program then, and keep the profile")
+    options.add_recording_options(parser)
+    return parser
+
+
+def _any_command(command: Sequence[str], _scratch: Path, _entry: str | None) -> Program:
+    if not command or command[0].startswith("-"):
+        problem = f"{command[0]} is not an option of exec" if command else "exec needs a command"
+        raise UsageError(f"{problem}. See `interop-prof exec --help`.")
+    return Program(Path(command[0]).stem or "run", command)
+
+
+def run(prepare: Prepare, arguments: argparse.Namespace) -> int:
+    with contextlib.closing(Workspace()) as workspace:
+        program = prepare(arguments.program, workspace.scratch, arguments.entry)
+        destination = _checked_destination(arguments, program)
+        ended = supervise(program, workspace, options.recording(arguments), arguments.timeout)
+        if (workspace.scratch / runtimes.NOT_STARTED).exists():
+            return ProfilerError.status
+        command = shlex.join([arguments.command, *arguments.program]).removeprefix("exec ")
+        ended.facts.command = os.fsencode(command).decode(errors="replace")
+        status = TIMED_OUT if ended.timed_out else ended.facts.exits[ended.pid].status
+        try:
+            complete = _finish(arguments, workspace, ended, destination)
+        except ProfilerError as error:
+            tell(str(error))
+            return status or error.status
+    return status or (NOT_COMPLETE if arguments.strict and not complete else 0)
+
+
+def _checked_destination(arguments: argparse.Namespace, program: Program) -> Destination:
+    named = arguments.output is not None
+    destination = Destination(arguments.output, force=arguments.force) if named else Destination.default(program.name)
+    destination.check()
+    for template in arguments.report:
+        report_format(expand(template, pid=0))
+        check_writable(expand(template, pid=0), replace=True)
+    return destination
+
+
+def _finish(arguments: argparse.Namespace, workspace: Workspace, ended: Ended, destination: Destination) -> bool:
+    """Says whether the verdict is complete."""
+    from interop_prof.supervisor import saving
+
+    workspace.keep = True
+    path = saving.save(workspace.spool, ended.facts, destination.path(ended.pid), destination.force)
+    workspace.keep = False
+    verdict = saving.show(path, arguments.quiet)
+    for template in arguments.report:
+        file = expand(template, ended.pid)
+        write_report(path, report_format(file), file)
+    return verdict == "complete"

@@ -1,0 +1,34 @@
+"""What only the supervisor knows about a run, and so is not in the spool."""
+
+import signal
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Exit:
+    status: int
+    """As a shell gives it: 128+N after signal N."""
+    signal: str | None = None
+
+    @staticmethod
+    def by_signal(number: int) -> "Exit":
+        names = {member.value: member.name for member in signal.Signals}
+        return Exit(128 + number, names.get(number, f"SIG{number}"))
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something that happened to the run as a whole. diagnostics.toml says what each `event` means."""
+
+    event: str
+    value: int | None = None
+    text: str | None = None
+
+
+@dataclass
+class RunFacts:
+    command: str | None = None
+    exit: Exit | None = None
+    exits: dict[int, Exit] = field(default_factory=dict)
+    """Of the processes that the supervisor waited for, by pid."""
+    findings: list[Finding] = field(default_factory=list)

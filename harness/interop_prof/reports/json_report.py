@@ -1,0 +1,47 @@
+"""The summary for programs. docs/reports.md describes its keys, which never change their meaning."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, TextIO
+
+from interop_prof.profile import Profile
+from interop_prof.store.sql import Connection
+from interop_prof.store.summarising import summarise
+from interop_prof.verdict import judge
+
+
+def write(run: Connection, _: Path, stream: TextIO) -> None:
+    json.dump(document(summarise(run)), stream, indent=2)
+    stream.write("\n")
+
+
+def _without(row: Any, *keys: str) -> dict[str, Any]:
+    return {key: value for key, value in asdict(row).items() if key not in keys}
+
+
+def document(profile: Profile) -> dict[str, Any]:
+    judgement = judge(profile)
+    memsets = (_without(row, "op", "direction") for row in profile.transfers if row.op == "memset")
+    return {
+        "format": 1,
+        "verdict": judgement.verdict,
+        "command": profile.command,
+        "exit": profile.exit and asdict(profile.exit),
+        "launches": asdict(profile.launches),
+        "processes": [
+            _without(process, "exit_status", "exit_signal") | {"exit": process.exit and asdict(process.exit)}
+            for process in profile.processes
+        ],
+        "devices": [asdict(device) for device in profile.devices],
+        "kernels": [asdict(kernel) | {"call_sites": [], "metrics": {}} for kernel in profile.kernels],
+        "copies": [_without(copies, "op") for copies in profile.copies],
+        "memsets": next(memsets, {"count": 0, "bytes": 0, "total_ns": None, "bytes_per_second": None}),
+        "allocations": [asdict(allocations) for allocations in profile.allocations],
+        "api_calls": [asdict(calls) for calls in profile.api_calls],
+        "failed_calls": [_without(calls, "is_launch") for calls in profile.failed_calls],
+        "ranges": [asdict(ranges) for ranges in profile.ranges],
+        "pauses": None,
+        "diagnostics": [asdict(diagnostic) for diagnostic in judgement.diagnostics],
+        "advice": [],
+    }

@@ -1,0 +1,114 @@
+"""The summary for people: one screen, with the verdict first."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TextIO
+
+from rich.console import Console, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from interop_prof.profile import Kernel, Profile
+from interop_prof.store.sql import Connection
+from interop_prof.store.summarising import summarise
+from interop_prof.terminal import printable
+from interop_prof.units import MISSING, counted, duration, rate, size
+from interop_prof.verdict import Judgement, judge
+
+COLOURS = {"complete": "green", "partial": "red", "empty": "yellow"}
+WIDTH_OFF_A_TERMINAL = 110
+
+
+def write(run: Connection, _: Path, stream: TextIO) -> None:
+    profile = summarise(run)
+    show(profile, judge(profile), stream)
+
+
+def show(profile: Profile, judgement: Judgement, stream: TextIO) -> None:
+    console = Console(file=stream, width=None if stream.isatty() else WIDTH_OFF_A_TERMINAL, highlight=False)
+    console.print(Text(headline(profile, judgement), f"bold {COLOURS[judgement.verdict]}"), soft_wrap=True)
+    if setting := _setting(profile):
+        console.print(Text(printable(setting), "dim"), soft_wrap=True)
+    for diagnostic in judgement.diagnostics:
+        console.print(Text.assemble((f"{diagnostic.code}: ", "bold"), printable(diagnostic.message)), soft_wrap=True)
+    for section in _sections(profile):
+        console.print()
+        console.print(section)
+
+
+def headline(profile: Profile, judgement: Judgement) -> str:
+    launches = profile.launches
+    parts = [f"{launches.timed:,} of {counted(launches.seen, 'launch')} timed" if launches.seen else "no launches"]
+    if launches.failed:
+        parts.append(f"{launches.failed:,} refused")
+    if copies := sum(copies.count for copies in profile.copies):
+        parts.append(counted(copies, "copy"))
+    return f"{judgement.verdict.capitalize()}: {', '.join(parts)}"
+
+
+def _setting(profile: Profile) -> str:
+    parts = list(dict.fromkeys(device.name for device in profile.devices))
+    if len(profile.processes) > 1:
+        parts.append(counted(len(profile.processes), "process"))
+    if profile.exit:
+        parts.append(f"ended by {profile.exit.signal}" if profile.exit.signal else f"exit status {profile.exit.status}")
+    return ", ".join(parts)
+
+
+def _sections(profile: Profile) -> Iterator[RenderableType]:
+    yield from _table(
+        ["Kernel", "Total", "Count", "Mean", "Median", "Min", "Max", "Grid × block"],  # noqa: RUF001
+        [_kernel_row(kernel) for kernel in profile.kernels],
+        most=10,
+    )
+    yield from _table(
+        ["Copy", "Total", "Count", "Bytes", "Throughput"],
+        [
+            [
+                "memset" if row.op == "memset" else row.direction or "(unknown)",
+                *(duration(row.total_ns), f"{row.count:,}", size(row.bytes), rate(row.bytes_per_second)),
+            ]
+            for row in profile.transfers
+        ],
+        most=12,
+    )
+    yield from _table(
+        ["API call", "Total", "Count", "Max"],
+        [[row.name, duration(row.total_ns), f"{row.count:,}", duration(row.max_ns)] for row in profile.api_calls],
+    )
+    yield from _table(
+        ["Failed call", "Count", "Error"],
+        [[row.function, f"{row.count:,}", row.error] for row in profile.failed_calls if not row.is_launch],
+    )
+    yield from _table(
+        ["NVTX range", "Total", "Count"],
+        [[row.name, duration(row.total_ns), f"{row.count:,}"] for row in profile.ranges],
+    )
+
+
+def _kernel_row(kernel: Kernel) -> list[str]:
+    times = [duration(time) for time in (kernel.mean_ns, kernel.median_ns, kernel.min_ns, kernel.max_ns)]
+    if kernel.grid and kernel.block:
+        shape = f"{_extent(kernel.grid)} × {_extent(kernel.block)}"  # noqa: RUF001
+    else:
+        shape = f"{_extent(kernel.global_size)} in all" if kernel.global_size else MISSING
+    return [kernel.name, duration(kernel.total_ns), f"{kernel.count:,}", *times, shape]
+
+
+def _extent(sizes: Sequence[int]) -> str:
+    return ",".join(map(str, sizes)).removesuffix(",1").removesuffix(",1")
+
+
+def _table(headings: list[str], rows: list[list[str]], most: int = 5) -> Iterator[RenderableType]:
+    """Only the names give way on a narrow screen, where they wrap."""
+    if not rows:
+        return
+    more = f"and {len(rows) - most:,} more" if len(rows) > most else None
+    table = Table(box=None, pad_edge=False, header_style="bold", caption=more, caption_justify="left")
+    table.add_column(headings[0], overflow="fold", min_width=12)
+    for heading in headings[1:]:
+        table.add_column(heading, justify="right", no_wrap=True)
+    for name, *values in rows[:most]:
+        short = name if len(name) <= 120 else name[:119] + "…"
+        table.add_row(*(Text(printable(cell)) for cell in (short, *values)))
+    yield table

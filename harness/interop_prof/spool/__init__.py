@@ -1,0 +1,1 @@
+"""The files that a recording process writes, and how Python reads them."""

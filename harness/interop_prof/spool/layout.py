@@ -1,0 +1,55 @@
+"""Reads layout.toml. The build runs this file too, so it uses only the standard library."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+_LAYOUT = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
+
+VERSION: int = _LAYOUT["version"]
+ENUMS: dict[str, list[str]] = _LAYOUT["enums"]
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    type: str
+    offset: int
+
+    @property
+    def kind(self) -> str:
+        """NumPy's letter for it: unsigned, signed or bytes."""
+        return "S" if self.type.startswith("char") else "i" if self.type.startswith("i") else "u"
+
+    @property
+    def size(self) -> int:
+        if self.type in ENUMS:
+            return 1
+        if self.kind == "S":
+            return int(self.type.removeprefix("char").strip("[]"))
+        return 4 if self.type == "text_id" else int(self.type[1:]) // 8
+
+
+@dataclass(frozen=True)
+class Record:
+    fields: list[Field]
+    """Packed in order. The `valid` byte is not among them."""
+
+    @property
+    def used(self) -> int:
+        return sum(field.size for field in self.fields)
+
+    @property
+    def size(self) -> int:
+        """A power of two, so that records fill pages exactly, with room for `valid` as the last byte."""
+        return 1 << self.used.bit_length()
+
+
+def _record(types: dict[str, str]) -> Record:
+    record = Record([])
+    for name, type_name in types.items():
+        record.fields.append(Field(name, type_name, record.used))
+    return record
+
+
+RECORDS = {name: _record(types) for name, types in _LAYOUT["records"].items()}

@@ -1,0 +1,72 @@
+"""Reads one process's records as NumPy arrays, up to wherever its files end."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from interop_prof.errors import ProfilerError
+from interop_prof.spool import layout
+
+Records = np.ndarray[Any, np.dtype[np.void]]
+
+BATCH = 1 << 19
+"""Records held at once, which keeps the supervisor's memory flat."""
+PAGE = 4096
+
+
+def dtype(kind: str) -> np.dtype[np.void]:
+    record = layout.RECORDS[kind]
+    fields = {field.name: (f"{field.kind}{field.size}", field.offset) for field in record.fields}
+    return np.dtype({**fields, "valid": ("u1", record.size - 1)})  # type: ignore[call-overload,no-any-return]
+
+
+class ProcessSpool:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        # A process that still runs keeps writing. Reading stops where its files ended just now.
+        self._sizes = {kind: _size(folder / kind) for kind in layout.RECORDS}
+
+    def batches(self, kind: str) -> Iterator[Records]:
+        size = layout.RECORDS[kind].size
+        count = self._sizes[kind] // size
+        for first in range(0, count, BATCH):
+            records = np.fromfile(self.folder / kind, dtype(kind), min(BATCH, count - first), offset=first * size)
+            # Selecting rows of raw bytes is several times faster than selecting structured ones.
+            yield records.view(f"V{size}")[records["valid"] == 1].view(records.dtype)
+
+    def all(self, kind: str) -> Records:
+        batches = list(self.batches(kind))
+        return np.concatenate(batches) if batches else np.empty(0, dtype(kind))
+
+    def process(self) -> np.void | None:
+        """The record that says who the process is. None if it never got written."""
+        if self._sizes["process"] >= 4:
+            version = int(np.fromfile(self.folder / "process", "u4", 1)[0])
+            if version not in (0, layout.VERSION):
+                raise ProfilerError(
+                    f"{self.folder} is a version {version} spool, and this interop-prof reads version "
+                    f"{layout.VERSION}. Read it with the interop-prof that recorded it."
+                )
+        return next(iter(self.all("process")), None)
+
+    def texts(self) -> dict[int, str]:
+        records = self.all("text")
+        pieces = defaultdict(list)
+        for id_, _, piece in sorted(records[["id", "piece", "bytes"]].tolist()):
+            pieces[id_].append(piece)
+        return {id_: decode(b"".join(parts)) for id_, parts in pieces.items()}
+
+    def is_cut(self) -> bool:
+        """The collector grows a file by whole pages, so any other size means that it was cut off since."""
+        return any(size % PAGE for kind, size in self._sizes.items() if kind != "process")
+
+
+def decode(text: bytes) -> str:
+    return text.decode(errors="replace")
+
+
+def _size(file: Path) -> int:
+    return file.stat().st_size if file.is_file() else 0

@@ -1,0 +1,1 @@
+"""The run file: the one contract between collecting and reporting."""

@@ -1,0 +1,40 @@
+-- Each statement moves a batch of one kind of record, `batch`, into the run file. The macros named after
+-- the spool's enums turn a number into its value.
+
+-- name: call
+INSERT INTO calls
+SELECT getvariable('process'), api_of(api), correlation, thread, since_origin(start), span(start, "end"),
+       function, op_of(op), if("end" > 0, status, NULL), error_name(statuses, status), nullif(kernel, 0),
+       nullif(stack, 0), bytes, address, direction_of(direction), memory_of(memory), expected, delivered, timed
+FROM batch;
+
+-- name: work
+INSERT INTO work
+SELECT getvariable('process'), api_of(api), correlation, op_of(op), since_origin(start), span(start, "end"),
+       span(queued, start), span(submitted, start), nullif(stack, 0), device, context, stream, nullif(graph, 0),
+       nullif(kernel, 0), nullif(global_x, 0), nullif(global_y, 0), nullif(global_z, 0),
+       nullif(block_x, 0), nullif(block_y, 0), nullif(block_z, 0), nullif(registers, 0),
+       static_shared, dynamic_shared, local_memory, bytes, direction_of(direction), memory_of(source),
+       memory_of(target)
+FROM batch
+WHERE op_of(op) IN ('memset', 'copy', 'launch');
+
+-- name: device
+INSERT INTO devices
+SELECT DISTINCT getvariable('process'), api_of(api), id, name, memory_bytes, nullif(multiprocessors, 0),
+       nullif(warps_per_multiprocessor, 0), nullif(blocks_per_multiprocessor, 0),
+       nullif(registers_per_multiprocessor, 0), nullif(shared_per_multiprocessor, 0)
+FROM batch;
+
+-- name: marker
+INSERT INTO ranges
+SELECT getvariable('process'), opened.thread, since_origin(opened.time),
+       if(mark_of(opened.mark) = 'instant', 0, span(opened.time, closed.time)), opened.name, opened.domain
+FROM batch AS opened
+LEFT JOIN (SELECT id, min(time) AS time FROM batch WHERE mark_of(mark) = 'close' GROUP BY id) AS closed USING (id)
+WHERE mark_of(opened.mark) != 'close'
+ORDER BY opened.time;
+
+-- name: macros
+CREATE TEMP MACRO since_origin(time) AS try_cast(nullif(time, 0) AS BIGINT) - getvariable('origin');
+CREATE TEMP MACRO span(first, last) AS CASE WHEN first > 0 AND last >= first THEN try_cast(last - first AS BIGINT) END;

@@ -1,0 +1,120 @@
+"""Moves one process's records from the spool into a run file."""
+
+import json
+import os
+from collections.abc import Mapping
+
+import numpy as np
+
+from interop_prof.demangling import kernel_name
+from interop_prof.facts import Exit
+from interop_prof.spool.folder import is_running
+from interop_prof.spool.layout import ENUMS
+from interop_prof.spool.reader import ProcessSpool, Records, decode
+from interop_prof.statuses import status_name
+from interop_prof.store.matching import Array, Callers, Deliveries
+from interop_prof.store.sql import Connection, literal, statements
+
+UNKNOWN = ("none", "unknown")
+NOT_FAILURES = ("CUDA_ERROR_NOT_READY", "cudaErrorNotReady")
+"""Answers to a query."""
+
+
+def define_macros(connection: Connection) -> None:
+    macros = [statements("load")["macros"]]
+    for enum in ("Api", "Op", "Direction", "Memory", "Mark"):
+        known = ", ".join(literal(value) for value in ENUMS[enum] if value not in UNKNOWN)
+        values = ", ".join("NULL" if value in UNKNOWN else literal(value) for value in ENUMS[enum])
+        macros.append(f"CREATE TEMP MACRO {enum}_of(n) AS ([{values}]::ENUM({known})[])[n::INT + 1];")
+    macros.append(
+        "CREATE TEMP MACRO error_name(family, status) AS "
+        "CASE WHEN status != 0 THEN getvariable('errors')[family || ':' || status] END;"
+    )
+    connection.execute("".join(macros))
+
+
+class ProcessLoader:
+    def __init__(self, connection: Connection, spool: ProcessSpool, record: np.void, number: int) -> None:
+        self._connection, self._spool, self._record, self._number = connection, spool, record, number
+        self._origin = int(record["started"]) % 2**62
+
+    def load(self, exits: Mapping[int, Exit]) -> None:
+        self._connection.execute(f"SET VARIABLE process = {self._number}; SET VARIABLE origin = {self._origin}")
+        texts = self._spool.texts()
+        self._load_process(exits)
+        self._load_events(texts)
+        self._load_texts(texts)
+        self._load_calls_and_work()
+        for kind in ("device", "marker"):
+            self._insert(kind, self._spool.all(kind))
+
+    def _load_process(self, exits: Mapping[int, Exit]) -> None:
+        record = self._record
+        ending = exits.get(int(record["pid"])) or _recorded_exit(record)
+        row = [self._number, self._spool.folder.name, int(record["pid"]), decode(record["host"])]
+        row += [int(record["rank"]) if record["rank"] >= 0 else None, decode(record["runtime"])]
+        row += [(self._origin + int(record["wall_clock_offset"])) % 2**62]
+        row += [ending and ending.status, ending and ending.signal, bool(record["drained"])]
+        self._connection.execute("INSERT INTO processes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def _load_events(self, texts: Mapping[int, str]) -> None:
+        names = dict(enumerate(ENUMS["Event"]))
+        events = self._spool.all("event")[["time", "event", "value", "text"]].tolist()
+        rows = [(time, names.get(event), value, texts.get(text)) for time, event, value, text in events]
+        if stopped := int(self._record["stopped"]):
+            error = int(self._record["stop_errno"])
+            rows.append((stopped, "recording_stopped", error, os.strerror(error) if error else None))
+        if is_running(self._spool.folder):
+            rows.append((0, "still_running", None, None))
+        if self._spool.is_cut():
+            rows.append((0, "spool_damaged", None, self._spool.folder.name))
+        if self._record["capture_range"]:
+            rows.append((0, "capture_range", None, None))
+        for row in rows:
+            self._connection.execute(
+                "INSERT INTO events VALUES (getvariable('process'), since_origin(?::UBIGINT), ?, ?, ?)", row
+            )
+
+    def _load_texts(self, texts: Mapping[int, str]) -> None:
+        rows = json.dumps([[str(id_), text, kernel_name(text)] for id_, text in texts.items()])
+        self._connection.execute(
+            "INSERT INTO texts SELECT getvariable('process'), row[1], row[2], row[3] "
+            "FROM (SELECT unnest(?::JSON::VARCHAR[][]) AS row)",
+            [rows],
+        )
+
+    def _load_calls_and_work(self) -> None:
+        deliveries, callers = Deliveries(self._spool), Callers()
+        for calls in self._spool.batches("call"):
+            counts = deliveries.of(calls)
+            callers.add(calls, counts["delivered"])
+            self._connection.execute("SET VARIABLE errors = MAP(?::VARCHAR[], ?::VARCHAR[])", _errors(calls))
+            self._insert("call", calls, **counts)
+        del deliveries
+        callers.close()
+        for work in self._spool.batches("work"):
+            found, stacks = callers.of(work)
+            if self._record["capture_range"]:  # The device also reports on calls outside the range.
+                work, stacks = work[found], stacks[found]
+            self._insert("work", work, stack=stacks)
+
+    def _insert(self, kind: str, records: Records, **more: Array) -> None:
+        if len(records):
+            columns = {name: np.ascontiguousarray(records[name]) for name in records.dtype.names or ()}
+            self._connection.register("batch", columns | more)
+            self._connection.execute(statements("load")[kind])
+            self._connection.unregister("batch")
+
+
+def _recorded_exit(record: np.void) -> Exit | None:
+    if record["exit_signal"]:
+        return Exit.by_signal(int(record["exit_signal"]) % 128)
+    return Exit(int(record["exit_status"])) if record["exit_status"] >= 0 else None
+
+
+def _errors(calls: Records) -> list[list[str | None]]:
+    """The keys and values of a map from "family:status" to the name of each failure among the calls."""
+    failures = np.unique(calls[["statuses", "status"]][calls["status"] != 0]).tolist()
+    families = dict(enumerate(ENUMS["Statuses"]))
+    names = [status_name(families.get(family, ""), status) for family, status in failures]
+    return [[f"{family}:{status}" for family, status in failures], [None if n in NOT_FAILURES else n for n in names]]

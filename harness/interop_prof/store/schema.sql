@@ -1,0 +1,117 @@
+-- Format 1 of the run file. It holds these tables and nothing else. People query the views of views.sql.
+--
+-- Every row belongs to a process, so merging runs is copying rows. Times are nanoseconds since that
+-- process's `origin_ns`. `function`, `kernel` and `name` columns of integers refer to its `texts`.
+
+CREATE TABLE run (
+    format INTEGER,
+    written_by VARCHAR,
+    command VARCHAR,
+    exit_status INTEGER,
+    exit_signal VARCHAR
+);
+
+CREATE TABLE processes (
+    process INTEGER,
+    id VARCHAR,
+    pid INTEGER,
+    host VARCHAR,
+    rank INTEGER,
+    runtime VARCHAR,
+    origin_ns BIGINT,  -- on the wall clock, since 1970
+    exit_status INTEGER,
+    exit_signal VARCHAR,
+    drained BOOLEAN    -- the collector got to wait for the GPU as the process ended
+);
+
+CREATE TABLE texts (
+    process INTEGER,
+    id UINTEGER,
+    text VARCHAR,
+    demangled VARCHAR
+);
+
+CREATE TABLE calls (
+    process INTEGER,
+    api ENUM('cuda', 'opencl'),
+    correlation UINTEGER,
+    thread UINTEGER,
+    start_ns BIGINT,
+    duration_ns BIGINT,  -- null if the call never returned
+    function UINTEGER,
+    op ENUM('other', 'load', 'synchronise', 'free', 'allocate', 'memset', 'copy', 'graph', 'launch'),
+    status INTEGER,
+    error VARCHAR,       -- the name of a status that means failure
+    kernel UINTEGER,
+    stack UINTEGER,
+    bytes UBIGINT,
+    address UBIGINT,
+    direction ENUM('HtoD', 'DtoH', 'HtoA', 'AtoH', 'AtoA', 'AtoD', 'DtoA', 'DtoD', 'HtoH', 'PtoP'),
+    memory ENUM('pageable', 'pinned', 'device', 'array', 'managed'),
+    -- The two counts, side by side: rows of `work` that the call should have, has, and has with a time.
+    expected USMALLINT,
+    delivered USMALLINT,
+    timed USMALLINT
+);
+
+CREATE TABLE work (
+    process INTEGER,
+    api ENUM('cuda', 'opencl'),
+    correlation UINTEGER,
+    op ENUM('memset', 'copy', 'launch'),
+    start_ns BIGINT,
+    duration_ns BIGINT,
+    queued_before_ns BIGINT,
+    submitted_before_ns BIGINT,
+    stack UINTEGER,
+    device UINTEGER,
+    context UINTEGER,
+    stream UINTEGER,
+    graph UINTEGER,
+    kernel UINTEGER,
+    global_x UBIGINT,
+    global_y UBIGINT,
+    global_z UBIGINT,
+    block_x UINTEGER,
+    block_y UINTEGER,
+    block_z UINTEGER,
+    registers USMALLINT,
+    static_shared UINTEGER,
+    dynamic_shared UINTEGER,
+    local_memory UINTEGER,
+    bytes UBIGINT,
+    direction ENUM('HtoD', 'DtoH', 'HtoA', 'AtoH', 'AtoA', 'AtoD', 'DtoA', 'DtoD', 'HtoH', 'PtoP'),
+    source ENUM('pageable', 'pinned', 'device', 'array', 'managed'),
+    target ENUM('pageable', 'pinned', 'device', 'array', 'managed')
+);
+
+CREATE TABLE devices (
+    process INTEGER,
+    api ENUM('cuda', 'opencl'),
+    device UINTEGER,
+    name UINTEGER,
+    memory_bytes UBIGINT,
+    multiprocessors UINTEGER,
+    warps_per_multiprocessor UINTEGER,
+    blocks_per_multiprocessor UINTEGER,
+    registers_per_multiprocessor UINTEGER,
+    shared_per_multiprocessor UINTEGER
+);
+
+CREATE TABLE ranges (
+    process INTEGER,
+    thread UINTEGER,
+    start_ns BIGINT,
+    duration_ns BIGINT,  -- 0 for a mark, null for a range that was never closed
+    name UINTEGER,
+    domain UINTEGER
+);
+
+-- What happened to the recording itself. Diagnostics are made from these.
+CREATE TABLE events (
+    process INTEGER,  -- null for the run as a whole
+    time_ns BIGINT,
+    event VARCHAR,
+    value BIGINT,
+    text VARCHAR
+);

@@ -1,0 +1,88 @@
+-- What a summary shows. Each query fills the class of that name in profile.py.
+
+-- name: Launches
+SELECT count(*) AS seen, count(*) FILTER (is_timed) AS timed,
+       (SELECT count(*) FROM file.calls WHERE op IN ('launch', 'graph') AND status != 0) AS failed
+FROM internal.ledger WHERE op IN ('launch', 'graph');
+
+-- name: Process
+SELECT id, pid, host, rank, runtime, exit_status, exit_signal FROM file.processes ORDER BY origin_ns, id;
+
+-- name: Device
+SELECT DISTINCT api, device AS index, coalesce(text, '') AS name, host
+FROM file.devices JOIN file.processes USING (process)
+LEFT JOIN file.texts ON texts.process = devices.process AND texts.id = devices.name
+SEMI JOIN (SELECT DISTINCT process, api, device FROM file.work) AS used USING (process, api, device)
+ORDER BY ALL;
+
+-- name: Kernel
+WITH names AS (  -- One number for each text, since a million launches group much faster by it.
+    SELECT process, id AS kernel, text, demangled, dense_rank() OVER (ORDER BY text) AS symbol FROM file.texts
+), times AS (
+    SELECT api, symbol, count(*) AS count, count(duration_ns) AS timed, sum(duration_ns) AS total_ns,
+           avg(duration_ns) AS mean_ns, median(duration_ns) AS median_ns, min(duration_ns) AS min_ns,
+           max(duration_ns) AS max_ns, stddev_samp(duration_ns) AS stddev_ns,
+           -- The configuration of the longest launch.
+           arg_max([global_x, global_y, global_z], duration_ns) AS global_size,
+           arg_max([block_x, block_y, block_z], duration_ns) AS block,
+           arg_max(registers, duration_ns) AS registers,
+           arg_max(static_shared::BIGINT + dynamic_shared, duration_ns) AS shared_bytes
+    FROM internal.work LEFT JOIN names USING (process, kernel) WHERE op = 'launch' GROUP BY api, symbol
+)
+SELECT coalesce(demangled, '(unnamed)') AS name, text AS mangled_name,
+       times.* EXCLUDE (symbol, global_size, block),
+       if(block[1] IS NULL, NULL, [(global_size[i] + block[i] - 1) // block[i] FOR i IN [1, 2, 3]]) AS grid,
+       if(block[1] IS NULL, NULL, block) AS block, if(global_size[1] IS NULL, NULL, global_size) AS global_size
+FROM times LEFT JOIN (SELECT DISTINCT symbol, text, demangled FROM names) USING (symbol)
+ORDER BY total_ns DESC NULLS LAST, name, mangled_name, api;
+
+-- name: Transfer
+SELECT op, direction, count(*) AS count, sum(bytes) AS bytes, sum(duration_ns) AS total_ns,
+       sum(bytes) FILTER (duration_ns IS NOT NULL) / nullif(sum(duration_ns), 0) * 1e9 AS bytes_per_second
+FROM internal.work WHERE op IN ('copy', 'memset') GROUP BY op, direction
+ORDER BY total_ns DESC NULLS LAST, direction;
+
+-- name: Allocations
+SELECT memory, count(*) AS count, sum(bytes) AS bytes
+FROM file.calls WHERE op = 'allocate' AND status = 0 GROUP BY memory ORDER BY bytes DESC, memory;
+
+-- name: ApiCalls
+WITH totals AS (
+    SELECT process, function AS id, api, count(*) AS count, count(error) AS failed, sum(duration_ns) AS total_ns,
+           max(duration_ns) AS max_ns
+    FROM file.calls GROUP BY ALL
+)
+SELECT coalesce(text, '(unnamed)') AS name, api, sum(count) AS count, sum(failed) AS failed,
+       sum(total_ns) AS total_ns, max(max_ns) AS max_ns
+FROM totals LEFT JOIN file.texts USING (process, id) GROUP BY name, api ORDER BY total_ns DESC NULLS LAST, name;
+
+-- name: FailedCalls
+SELECT coalesce(functions.text, '(unnamed)') AS function, kernels.demangled AS kernel, status, error,
+       op IN ('launch', 'graph') AS is_launch, count(*) AS count
+FROM file.calls
+LEFT JOIN file.texts AS functions ON functions.process = calls.process AND functions.id = calls.function
+LEFT JOIN file.texts AS kernels ON kernels.process = calls.process AND kernels.id = calls.kernel
+WHERE error IS NOT NULL GROUP BY 1, 2, 3, 4, 5 ORDER BY min(start_ns), 1, 2, 3;
+
+-- name: Range
+SELECT coalesce(names.text, '') AS name, domains.text AS domain, count(*) AS count, sum(duration_ns) AS total_ns
+FROM file.ranges
+LEFT JOIN file.texts AS names ON names.process = ranges.process AND names.id = ranges.name
+LEFT JOIN file.texts AS domains ON domains.process = ranges.process AND domains.id = ranges.domain
+GROUP BY 1, 2 ORDER BY total_ns DESC NULLS LAST, 1, 2;
+
+-- name: Event
+SELECT event, value, text, time_ns, processes.id AS process
+FROM file.events LEFT JOIN file.processes USING (process) ORDER BY origin_ns NULLS FIRST, time_ns, event, text;
+
+-- name: Loss
+WITH lost AS (
+    SELECT process, count(*) FILTER (op IN ('launch', 'graph')) AS launches, count(*) FILTER (op = 'copy') AS copies,
+           count(*) FILTER (op = 'memset') AS memsets,
+           arg_min(coalesce(kernel, function), start_ns) FILTER (op IN ('launch', 'graph')) AS first
+    FROM internal.ledger WHERE NOT is_timed GROUP BY process
+)
+SELECT processes.id AS process, launches, copies, memsets, drained, demangled AS first_launch
+FROM lost JOIN file.processes USING (process)
+LEFT JOIN file.texts ON texts.process = lost.process AND texts.id = lost.first
+ORDER BY origin_ns;

@@ -1,0 +1,59 @@
+"""Builds a run from spools and from other runs."""
+
+from dataclasses import astuple
+from importlib.metadata import version
+from pathlib import Path
+
+from interop_prof.facts import Finding, RunFacts
+from interop_prof.spool.folder import process_folders
+from interop_prof.spool.reader import ProcessSpool
+from interop_prof.store import sql
+from interop_prof.store.loading import ProcessLoader, define_macros
+
+FORMAT = 1
+# DuckDB's default is its own newest storage version, which older releases refuse. Its default blocks
+# would make the smallest run 4 MB.
+STORAGE = "(STORAGE_VERSION 'v1.4.0', BLOCK_SIZE 16384)"
+
+
+class RunWriter:
+    """Writes to a file that does not exist yet, or to memory. The database is attached as `file`."""
+
+    def __init__(self, location: str | None) -> None:
+        self.connection = sql.connect()
+        target = f"{sql.literal(location)} AS file {STORAGE}" if location else "':memory:' AS file"
+        self.connection.execute(f"ATTACH {target}; USE file; BEGIN; {sql.script('schema')}")
+        define_macros(self.connection)
+        self._ids: set[str] = set()
+
+    def add_spool(self, spool: Path, facts: RunFacts) -> None:
+        for folder in process_folders(spool):
+            process = ProcessSpool(folder)
+            record = process.process()
+            if record is None:
+                facts.findings.append(Finding("spool_damaged", text=folder.name))
+            elif _used_a_gpu(process, stopped=bool(record["stopped"])) and (number := self.claim(folder.name)):
+                ProcessLoader(self.connection, process, record, number).load(facts.exits)
+
+    def claim(self, process_id: str) -> int | None:
+        """A number for a process, or None if the run has it already."""
+        if process_id in self._ids:
+            return None
+        self._ids.add(process_id)
+        return len(self._ids)
+
+    def saw_a_device(self) -> bool:
+        return bool(self.connection.execute("SELECT 1 FROM devices UNION ALL SELECT 1 FROM work LIMIT 1").fetchall())
+
+    def finish(self, facts: RunFacts) -> None:
+        for finding in dict.fromkeys(facts.findings):
+            self.connection.execute("INSERT INTO events VALUES (NULL, NULL, ?, ?, ?)", astuple(finding))
+        ending = astuple(facts.exit) if facts.exit else (None, None)
+        row = [FORMAT, f"interop-prof {version('interop-prof')}", facts.command, *ending]
+        self.connection.execute("INSERT INTO run VALUES (?, ?, ?, ?, ?)", row)
+        self.connection.execute("COMMIT; USE memory")
+
+
+def _used_a_gpu(process: ProcessSpool, stopped: bool) -> bool:
+    """NVTX alone makes a process record too."""
+    return stopped or process.is_cut() or any(len(next(process.batches(kind), ())) for kind in ("event", "call"))

@@ -1,0 +1,75 @@
+"""The variables that make a process, and every process that it starts, record into a spool."""
+
+import os
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+from interop_prof import runtimes
+from interop_prof.errors import ProfilerError
+from interop_prof.libraries import link_fallbacks
+from interop_prof.spool.folder import LIBRARY_LINKS
+
+COLLECTOR = "libinterop_prof_collector.so"
+CUPTI_IN_WHEELS = {"13": "nvidia/cu13/lib/libcupti.so.13", "12": "nvidia/cuda_cupti/lib/libcupti.so.12"}
+
+
+@dataclass(frozen=True)
+class Recording:
+    """What the collector is asked to do."""
+
+    capture_range: str | None = None
+    exit_wait: float = 10
+    """Seconds that an ending process waits for its queued work."""
+    spool_limit: int = 32 * 10**9
+    """Bytes for each process: about 160 million launches."""
+
+
+def collector() -> Path:
+    path = Path(str(files("interop_prof") / COLLECTOR))
+    if not path.is_file():
+        raise ProfilerError(f"{COLLECTOR} is missing from this installation. Install interop-prof again.")
+    return path
+
+
+def recording_variables(spool: Path, recording: Recording, inherited: Mapping[str, str]) -> dict[str, str]:
+    """Also puts into the spool the links that those variables refer to."""
+    links = spool / LIBRARY_LINKS
+    links.mkdir(exist_ok=True)
+    link_fallbacks(links, inherited)
+    return {
+        "LD_PRELOAD": _joined(inherited.get("LD_PRELOAD"), _preloadable(collector(), links)),
+        "LD_LIBRARY_PATH": _joined(inherited.get("LD_LIBRARY_PATH"), str(links)),
+        "CUDA_INJECTION64_PATH": str(collector()),
+        "NVTX_INJECTION64_PATH": str(collector()),
+        "INTEROP_PROF_SPOOL": str(spool),
+        "INTEROP_PROF_SPOOL_LIMIT": str(recording.spool_limit),
+        "INTEROP_PROF_EXIT_WAIT_MS": str(round(recording.exit_wait * 1000)),
+        "INTEROP_PROF_CAPTURE_RANGE": recording.capture_range or "",
+        "INTEROP_PROF_RUNTIMES": ",".join(f"{each.name}={each.library}" for each in runtimes.installed().values()),
+        **_cupti_variables(),
+    }
+
+
+def _joined(*paths: str | None) -> str:
+    return os.pathsep.join(filter(None, paths))
+
+
+def _preloadable(library: Path, links: Path) -> str:
+    """LD_PRELOAD cannot hold a path with a space or a colon, so such a one is found by its name."""
+    if not {" ", ":"} & set(str(library)):
+        return str(library)
+    (links / library.name).unlink(missing_ok=True)
+    (links / library.name).symlink_to(library)
+    return library.name
+
+
+def _cupti_variables() -> dict[str, str]:
+    """The collector picks one by the driver's version, which only a process that loads the driver knows."""
+    found = {}
+    for major, relative in CUPTI_IN_WHEELS.items():
+        if path := next(filter(Path.is_file, (Path(folder, relative) for folder in sys.path)), None):
+            found[f"INTEROP_PROF_CUPTI_{major}"] = str(path.absolute())
+    return found

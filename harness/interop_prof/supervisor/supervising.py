@@ -1,0 +1,75 @@
+"""Runs a program to its end, and that of the descendants that record."""
+
+import os
+import signal
+import threading
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+from interop_prof.facts import Finding, RunFacts
+from interop_prof.runtimes import Program
+from interop_prof.spool.folder import is_running, process_folders
+from interop_prof.supervisor.environment import Recording, recording_variables
+from interop_prof.supervisor.family import Family
+from interop_prof.supervisor.workspace import Workspace
+
+LINGER = 3
+"""Seconds that a recording descendant gets to end by itself after the program."""
+SHUTDOWN = 5
+"""Seconds that a signalled process gets for its own clean-up, on top of the exit wait."""
+_ENDING_SIGNALS = ("SIGHUP", "SIGINT", "SIGTERM")
+
+
+@dataclass(frozen=True)
+class Ended:
+    pid: int
+    facts: RunFacts
+    timed_out: bool
+
+
+def supervise(program: Program, workspace: Workspace, recording: Recording, timeout: float | None) -> Ended:
+    environment = {**os.environ, **program.environment}
+    environment |= recording_variables(workspace.spool, recording, environment)
+    environment["INTEROP_PROF_SUPERVISOR"] = workspace.socket_name
+    family = Family(program.command, environment)
+    _import_while_waiting()
+    grace = recording.exit_wait + SHUTDOWN
+    timed_out = not family.wait(family.has_ended, timeout or float("inf"))
+    if timed_out:
+        _end(family, grace)
+    else:
+        _wait_for_descendants(family, workspace.spool, grace)
+    facts = RunFacts(exit=family.exits[family.pid], exits=family.exits, findings=list(workspace.unrecorded()))
+    if timed_out:
+        facts.findings.append(Finding("timed_out", round((timeout or 0) * 1000)))
+    return Ended(family.pid, facts, timed_out)
+
+
+def _import_while_waiting() -> None:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Or NumPy starts a spinning thread on each of the program's cores.
+    threading.Thread(target=import_module, args=["interop_prof.supervisor.saving"], daemon=True).start()
+
+
+def _end(family: Family, grace: float) -> None:
+    family.send(signal.SIGTERM, family.living())
+    if not family.wait(lambda: not family.living(), grace, poll=0.05):
+        family.send(signal.SIGKILL, family.living())
+        family.wait(lambda: not family.living(), SHUTDOWN, poll=0.05)
+    family.wait(family.has_ended)
+
+
+def _wait_for_descendants(family: Family, spool: Path, grace: float) -> None:
+    """A signal that ended the program is passed on to the processes that it left behind."""
+
+    def none_records() -> bool:
+        return not any(map(is_running, process_folders(spool)))
+
+    if none_records():
+        return
+    name = family.exits[family.pid].signal
+    ending = signal.Signals[name] if name and name in _ENDING_SIGNALS else family.received
+    if ending:
+        family.send(ending, family.living())
+    family.wait(none_records, grace if ending else LINGER, poll=0.02)
+    family.wait(lambda: not family.living(), 0.1, poll=0.02)  # A lock goes just before its exit status comes.

@@ -1,0 +1,32 @@
+"""Numbers as people read them."""
+
+MISSING = "-"
+
+
+def _scaled(value: float | None, units: list[str], step: int) -> str:
+    """Three significant digits, in the largest unit that leaves at least one."""
+    if value is None:
+        return MISSING
+    index = 0
+    while value >= 999.5 and index < len(units) - 1:
+        value, index = value / step, index + 1
+    decimals = 0 if index == 0 or value >= 99.95 else 1 if value >= 9.995 else 2
+    return f"{value:.{decimals}f} {units[index]}"
+
+
+def duration(nanoseconds: float | None) -> str:
+    return _scaled(nanoseconds, ["ns", "µs", "ms", "s"], 1000)
+
+
+def size(count: float | None) -> str:
+    return _scaled(count, ["B", "kB", "MB", "GB", "TB"], 1000)
+
+
+def rate(bytes_per_second: float | None) -> str:
+    return MISSING if bytes_per_second is None else f"{size(bytes_per_second)}/s"
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 launch`, `2,000 launches`, `3 copies`."""
+    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "es" if noun.endswith(("ch", "s")) else noun + "s"
+    return f"{count:,} {noun if count == 1 else plural}"
