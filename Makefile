@@ -14,12 +14,15 @@ export DOTNET_NOLOGO := 1
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
 .DELETE_ON_ERROR:
-.PHONY: all install targets test lint clean
+.PHONY: all install targets test-programs test test-slow lint clean
 
 all: install targets
 
-test: lint all $(NEWEST)/.installed
-	$(VENV)/pytest -n auto $(PYTEST_ARGS)
+test: lint all test-programs $(NEWEST)/.installed
+	$(VENV)/pytest -n auto -m 'not slow' $(PYTEST_ARGS)
+
+test-slow: all test-programs
+	$(VENV)/pytest -n auto -m slow $(PYTEST_ARGS)
 
 lint: build/installed
 	$(VENV)/ruff check .
@@ -60,4 +63,4 @@ $(PTX): targets/kernels/kernels.cu tools/compile_ptx.py | .venv/ready
 	@mkdir -p $(@D)
 	@$(VENV)/python tools/compile_ptx.py $< $@
 
-include $(wildcard targets/*/rules.mk tests/*/rules.mk)
+include $(sort $(wildcard targets/*/rules.mk)) $(sort $(wildcard tests/*/rules.mk))

@@ -3,7 +3,8 @@ import resource
 
 import pytest
 
-from running import ROOT, Shell
+from interop_prof.machine import find_cuda
+from running import DOUBLE, ROOT, Shell
 
 # Several tests crash a program on purpose.
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -23,8 +24,8 @@ def pytest_runtest_makereport(item):
 
 
 @pytest.fixture
-def shell(tmp_path):
-    shell = Shell(tmp_path)
+def shell(tmp_path, tmp_path_factory):
+    shell = Shell(tmp_path, spools=tmp_path_factory.mktemp("tmp"))
     yield shell
     shell.close()
 
@@ -40,3 +41,29 @@ def toolchain(request, shell):
         path = os.pathsep.join([str(java / "bin"), str(dotnet), shell.env["PATH"]])
         shell.env.update(JAVA_HOME=str(java), DOTNET_ROOT=str(dotnet), PATH=path)
     return request.param
+
+
+@pytest.fixture(scope="session")
+def has_gpu():
+    return bool(find_cuda().devices)
+
+
+@pytest.fixture
+def double(shell):
+    """The test double stands in for the driver and CUPTI, even where there is a GPU."""
+    path = os.pathsep.join(filter(None, [str(DOUBLE.parent), shell.env.get("LD_LIBRARY_PATH")]))
+    shell.env.update(LD_LIBRARY_PATH=path, INTEROP_PROF_CUPTI=str(DOUBLE))
+
+
+@pytest.fixture
+def cuda(request, has_gpu):
+    """The real driver where there is a GPU, or else the double. True for the real one."""
+    if not has_gpu:
+        request.getfixturevalue("double")
+    return has_gpu
+
+
+@pytest.fixture
+def gpu(has_gpu):
+    if not has_gpu:
+        pytest.skip("needs an NVIDIA GPU")

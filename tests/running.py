@@ -14,6 +14,8 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 BUILD = Path(os.environ.get("INTEROP_PROF_TEST_BUILD", ROOT / "build"))
 TARGETS = BUILD / "targets"
+PROGRAMS = BUILD / "tests/programs"
+DOUBLE = BUILD / "tests/double/libcuda.so.1"
 PROFILER = shutil.which("interop-prof") or str(ROOT / ".venv/bin/interop-prof")
 TIMEOUT = 120
 
@@ -67,8 +69,8 @@ class Child:
         """Signals the whole group, as a terminal does for Ctrl-C."""
         os.killpg(self.process.pid, number)
 
-    def finish(self, stdin=""):
-        stdout, stderr = self.process.communicate(stdin.encode(), TIMEOUT)
+    def finish(self, stdin="", timeout=TIMEOUT):
+        stdout, stderr = self.process.communicate(stdin.encode(), timeout)
         status = self.process.returncode
         texts = (data.decode(errors="surrogateescape") for data in (self._read + stdout, stderr))
         return Outcome(status if status >= 0 else 128 - status, *texts)
@@ -82,13 +84,16 @@ class Child:
 class Shell:
     """Runs commands in one folder. Change `env` to affect them all; a value of None unsets a variable."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, spools):
         self.folder = folder
-        self.env = dict(os.environ)
+        self.env = dict(os.environ, TMPDIR=str(spools))
+        self.spools = spools
         self._children = []
 
     def start(self, *command, env=None, cwd=None):
-        merged = {name: str(value) for name, value in {**self.env, **(env or {})}.items() if value is not None}
+        merged = {
+            name: str(value) for name, value in {**self.env, **(env or {})}.items() if value is not None
+        }
         self._children.append(Child(command, cwd or self.folder, merged))
         return self._children[-1]
 
@@ -102,6 +107,12 @@ class Shell:
         outcome = self.profiler("report", run, "--format", "json")
         assert outcome.status == 0, outcome.stderr
         return json.loads(outcome.stdout)
+
+    def profile(self, command, *arguments, **options):
+        """Profiles a program into run.iprof, and returns the outcome and the JSON report."""
+        outcome = self.profiler(command, "-o", "run.iprof", "--force", *arguments, **options)
+        assert (self.folder / "run.iprof").exists(), outcome
+        return outcome, self.report("run.iprof")
 
     def close(self):
         for child in self._children:

@@ -15,7 +15,9 @@ COMMANDS = [run, report]
 
 
 def build_parser() -> options.Parser:
-    parser = options.Parser("interop-prof", description="A GPU profiler for Java and .NET programs.", allow_abbrev=False)
+    parser = options.Parser(
+        "interop-prof", description="A GPU profiler for Java and .NET programs.", allow_abbrev=False
+    )
     parser.add_argument("--version", action="version", version=f"%(prog)s {version('interop-prof')}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True, prog=parser.prog)
     for command in COMMANDS:

@@ -22,7 +22,11 @@ class Cuda:
 def find_cuda() -> Cuda:
     try:
         answer = subprocess.run(
-            host_command(__name__), stdin=subprocess.DEVNULL, capture_output=True, timeout=PATIENCE, check=True
+            host_command(__name__),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=PATIENCE,
+            check=True,
         )
     except subprocess.SubprocessError:
         return Cuda(0, problem="it crashed or hung when asked for its devices")

@@ -28,5 +28,7 @@ def rate(bytes_per_second: float | None) -> str:
 
 def counted(count: int, noun: str) -> str:
     """`1 launch`, `2,000 launches`, `3 copies`."""
-    plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "es" if noun.endswith(("ch", "s")) else noun + "s"
+    plural = (
+        noun[:-1] + "ies" if noun.endswith("y") else noun + "es" if noun.endswith(("ch", "s")) else noun + "s"
+    )
     return f"{count:,} {noun if count == 1 else plural}"

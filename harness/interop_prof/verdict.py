@@ -53,7 +53,13 @@ def _diagnostic(code: str, **values: object) -> Diagnostic:
 def _who(profile: Profile, process_id: str | None) -> str:
     process = next((process for process in profile.processes if process.id == process_id), None)
     if process is None or len(profile.processes) == 1:
-        return "the program" if process and process.exit else f"process {process.pid}" if process else "a process"
+        return (
+            "the program"
+            if process and process.exit
+            else f"process {process.pid}"
+            if process
+            else "a process"
+        )
     several_hosts = len({process.host for process in profile.processes}) > 1
     return f"process {process.pid}" + (f" on {process.host}" if several_hosts else "")
 
@@ -74,7 +80,9 @@ def _why(profile: Profile, loss: Loss) -> str:
     signal = next(process.exit_signal for process in profile.processes if process.id == loss.process)
     if signal == "SIGKILL":
         return "SIGKILL ended it before they could be read. End it with SIGTERM or --timeout, which keep them"
-    return "it was killed, replaced by exec or stuck in the driver as it ended. Let it exit, or send it SIGTERM"
+    return (
+        "it was killed, replaced by exec or stuck in the driver as it ended. Let it exit, or send it SIGTERM"
+    )
 
 
 def _events(profile: Profile) -> Iterator[Diagnostic]:
@@ -110,7 +118,11 @@ def _values(profile: Profile, event: Event) -> dict[str, object]:
 def _refusals(profile: Profile) -> Iterator[Diagnostic]:
     for calls in profile.failed_calls:
         if calls.is_launch:
-            values = {"launches": counted(calls.count, "launch"), "function": calls.function, "error": calls.error}
+            values = {
+                "launches": counted(calls.count, "launch"),
+                "function": calls.function,
+                "error": calls.error,
+            }
             yield _diagnostic("launch-failed", kernel=calls.kernel or "an unknown kernel", **values)
 
 
@@ -123,5 +135,7 @@ def _unused_range(profile: Profile) -> Iterator[Diagnostic]:
 def _last_resort(profile: Profile) -> Diagnostic:
     if not profile.processes:
         return _diagnostic("gpu-unused")
-    failures = (f" Its first failed call was {calls.function}, with {calls.error}." for calls in profile.failed_calls)
+    failures = (
+        f" Its first failed call was {calls.function}, with {calls.error}." for calls in profile.failed_calls
+    )
     return _diagnostic("no-work", failure=next(failures, ""))

@@ -2,7 +2,7 @@
 DOTNET_TESTS := build/tests/dotnet
 DOTNET_TEST_SOURCES := tests/dotnet/programs
 
-targets: $(DOTNET_TESTS)/Probe/Probe.dll
+test-programs: $(DOTNET_TESTS)/Probe/Probe.dll
 $(DOTNET_TESTS)/Probe/Probe.dll: $(DOTNET_TEST_SOURCES)/Probe/Probe.csproj \
 		$(wildcard $(DOTNET_TEST_SOURCES)/Probe/* $(DOTNET_TEST_SOURCES)/Greeter/*) $(DOTNET_PREREQUISITES)
 	$(dotnet-build)
@@ -11,7 +11,7 @@ $(DOTNET_TESTS)/Probe/Probe.dll: $(DOTNET_TEST_SOURCES)/Probe/Probe.csproj \
 FRAMEWORK := $(DOTNET_TESTS)/framework
 FRAMEWORK_CSC = dotnet $(DOTNET_ROOT)/sdk/*/Roslyn/bincore/csc.dll -nologo -noconfig -nostdlib -warnaserror \
 	-runtimemetadataversion:v4.0.30319
-targets: $(foreach platform,anycpu anycpu32bitpreferred x64 x86 arm64,$(FRAMEWORK)/$(platform).exe)
+test-programs: $(foreach platform,anycpu anycpu32bitpreferred x64 x86 arm64,$(FRAMEWORK)/$(platform).exe)
 
 $(FRAMEWORK)/%.exe: $(DOTNET_TEST_SOURCES)/framework/Program.cs build/obj/mscorlib.dll
 	@mkdir -p $(@D)

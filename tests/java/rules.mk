@@ -2,7 +2,7 @@
 JAVA_TESTS := build/tests/java
 
 .PHONY: java-test-programs
-targets: java-test-programs
+test-programs: java-test-programs
 java-test-programs: $(JAVA_TESTS)/probe.jar $(JAVA_TESTS)/greeter.jar $(JAVA_TESTS)/libdependent.so
 
 $(JAVA_TESTS)/probe.jar: MAIN_CLASS := probe.Probe

@@ -13,7 +13,9 @@ def register(commands: options.Commands) -> None:
     examples = ["interop-prof report app.iprof", "interop-prof report app.iprof -o app.json"]
     parser = options.add_command(commands, "report", "show a stored run", examples)
     parser.add_argument("run", metavar="RUN", type=Path, help="a run file, or a spool folder")
-    parser.add_argument("--format", choices=reports.FORMATS, help="default: by the ending of -o, or else text")
+    parser.add_argument(
+        "--format", choices=reports.FORMATS, help="default: by the ending of -o, or else text"
+    )
     parser.add_argument("-o", dest="output", metavar="FILE", type=Path, help="default: standard output")
     parser.set_defaults(handle=report)
 
@@ -27,7 +29,9 @@ def report(arguments: argparse.Namespace) -> int:
 def report_format(file: Path) -> str:
     if found := reports.format_of(file):
         return found
-    raise UsageError(f"the ending of {file} names no format. Use one of {', '.join(reports.FORMATS.values())}.")
+    raise UsageError(
+        f"the ending of {file} names no format. Use one of {', '.join(reports.FORMATS.values())}."
+    )
 
 
 def write_report(run_path: Path, name: str, output: Path | None) -> None:
@@ -43,4 +47,6 @@ def write_report(run_path: Path, name: str, output: Path | None) -> None:
             with output.open("w", encoding="utf-8") as stream:
                 reports.writer(name)(run, run_path, stream)
         except OSError as error:
-            raise ProfilerError(f"cannot write {output}: {error.strerror}. Name another file with -o.") from error
+            raise ProfilerError(
+                f"cannot write {output}: {error.strerror}. Name another file with -o."
+            ) from error

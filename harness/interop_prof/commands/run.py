@@ -25,23 +25,45 @@ Prepare = Callable[[Sequence[str], Path, str | None], Program]
 def register(commands: options.Commands) -> None:
     for name, runtime in sorted(runtimes.installed().items()):
         parser = _add(commands, name, f"profile a {runtime.title} program", runtime.usage, runtime.examples)
-        parser.add_argument("--entry", metavar="TYPE.METHOD", help="call this static method, not the entry point")
+        parser.add_argument(
+            "--entry", metavar="TYPE.METHOD", help="call this static method, not the entry point"
+        )
         parser.set_defaults(handle=partial(run, runtime.prepare))
     examples = ["interop-prof exec mvn test", "interop-prof exec -o train.iprof -- ./train.sh --epochs 3"]
-    parser = _add(commands, "exec", "profile any command and its descendants", "[--] COMMAND [ARG...]", examples)
+    parser = _add(
+        commands, "exec", "profile any command and its descendants", "[--] COMMAND [ARG...]", examples
+    )
     parser.set_defaults(handle=partial(run, _any_command), entry=None)
 
 
-def _add(commands: options.Commands, name: str, purpose: str, usage: str, examples: Sequence[str]) -> options.Parser:
+def _add(
+    commands: options.Commands, name: str, purpose: str, usage: str, examples: Sequence[str]
+) -> options.Parser:
     parser = options.add_command(commands, name, purpose, examples, usage=f"%(prog)s [OPTIONS] {usage}")
     parser.takes_a_program = True
     add = parser.add_argument
-    add("-o", dest="output", metavar="FILE", help="the run file; %%p, %%h and %%q{VAR} expand (default: APP.iprof)")
+    add(
+        "-o",
+        dest="output",
+        metavar="FILE",
+        help="the run file; %%p, %%h and %%q{VAR} expand (default: APP.iprof)",
+    )
     add("--force", action="store_true", help="replace the file that -o names")
-    add("--report", metavar="FILE", action="append", default=[], help="also write a report, in its ending's format")
+    add(
+        "--report",
+        metavar="FILE",
+        action="append",
+        default=[],
+        help="also write a report, in its ending's format",
+    )
     add("--quiet", action="store_true", help="print no summary, only losses and errors")
     add("--strict", action="store_true", help=f"exit with {NOT_COMPLETE} unless the verdict is complete")
-    add("--timeout", metavar="SECONDS", type=options.seconds, help="end the program then, and keep the profile")
+    add(
+        "--timeout",
+        metavar="SECONDS",
+        type=options.seconds,
+        help="end the program then, and keep the profile",
+    )
     options.add_recording_options(parser)
     return parser
 
@@ -73,7 +95,9 @@ def run(prepare: Prepare, arguments: argparse.Namespace) -> int:
 
 def _checked_destination(arguments: argparse.Namespace, program: Program) -> Destination:
     named = arguments.output is not None
-    destination = Destination(arguments.output, force=arguments.force) if named else Destination.default(program.name)
+    destination = (
+        Destination(arguments.output, force=arguments.force) if named else Destination.default(program.name)
+    )
     destination.check()
     for template in arguments.report:
         report_format(expand(template, pid=0))
@@ -81,7 +105,9 @@ def _checked_destination(arguments: argparse.Namespace, program: Program) -> Des
     return destination
 
 
-def _finish(arguments: argparse.Namespace, workspace: Workspace, ended: Ended, destination: Destination) -> bool:
+def _finish(
+    arguments: argparse.Namespace, workspace: Workspace, ended: Ended, destination: Destination
+) -> bool:
     """Says whether the verdict is complete."""
     from interop_prof.supervisor import saving
 

@@ -26,19 +26,27 @@ def write(run: Connection, _: Path, stream: TextIO) -> None:
 
 def show(profile: Profile, judgement: Judgement, stream: TextIO) -> None:
     console = Console(file=stream, width=None if stream.isatty() else WIDTH_OFF_A_TERMINAL, highlight=False)
-    console.print(Text(headline(profile, judgement), f"bold {COLOURS[judgement.verdict]}"), soft_wrap=True)
+    with console.capture() as captured:  # Left to itself, rich exits with status 1 on a closed pipe.
+        for line in _opening(profile, judgement):
+            console.print(line, soft_wrap=True)
+        for section in _sections(profile):
+            console.print("", section)
+    stream.writelines(f"{line.rstrip()}\n" for line in captured.get().splitlines())
+
+
+def _opening(profile: Profile, judgement: Judgement) -> Iterator[Text]:
+    yield Text(headline(profile, judgement), f"bold {COLOURS[judgement.verdict]}")
     if setting := _setting(profile):
-        console.print(Text(printable(setting), "dim"), soft_wrap=True)
+        yield Text(printable(setting), "dim")
     for diagnostic in judgement.diagnostics:
-        console.print(Text.assemble((f"{diagnostic.code}: ", "bold"), printable(diagnostic.message)), soft_wrap=True)
-    for section in _sections(profile):
-        console.print()
-        console.print(section)
+        yield Text.assemble((f"{diagnostic.code}: ", "bold"), printable(diagnostic.message))
 
 
 def headline(profile: Profile, judgement: Judgement) -> str:
     launches = profile.launches
-    parts = [f"{launches.timed:,} of {counted(launches.seen, 'launch')} timed" if launches.seen else "no launches"]
+    parts = [
+        f"{launches.timed:,} of {counted(launches.seen, 'launch')} timed" if launches.seen else "no launches"
+    ]
     if launches.failed:
         parts.append(f"{launches.failed:,} refused")
     if copies := sum(copies.count for copies in profile.copies):
@@ -51,7 +59,9 @@ def _setting(profile: Profile) -> str:
     if len(profile.processes) > 1:
         parts.append(counted(len(profile.processes), "process"))
     if profile.exit:
-        parts.append(f"ended by {profile.exit.signal}" if profile.exit.signal else f"exit status {profile.exit.status}")
+        parts.append(
+            f"ended by {profile.exit.signal}" if profile.exit.signal else f"exit status {profile.exit.status}"
+        )
     return ", ".join(parts)
 
 
@@ -74,7 +84,10 @@ def _sections(profile: Profile) -> Iterator[RenderableType]:
     )
     yield from _table(
         ["API call", "Total", "Count", "Max"],
-        [[row.name, duration(row.total_ns), f"{row.count:,}", duration(row.max_ns)] for row in profile.api_calls],
+        [
+            [row.name, duration(row.total_ns), f"{row.count:,}", duration(row.max_ns)]
+            for row in profile.api_calls
+        ],
     )
     yield from _table(
         ["Failed call", "Count", "Error"],

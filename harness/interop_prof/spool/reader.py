@@ -33,7 +33,9 @@ class ProcessSpool:
         size = layout.RECORDS[kind].size
         count = self._sizes[kind] // size
         for first in range(0, count, BATCH):
-            records = np.fromfile(self.folder / kind, dtype(kind), min(BATCH, count - first), offset=first * size)
+            records = np.fromfile(
+                self.folder / kind, dtype(kind), min(BATCH, count - first), offset=first * size
+            )
             # Selecting rows of raw bytes is several times faster than selecting structured ones.
             yield records.view(f"V{size}")[records["valid"] == 1].view(records.dtype)
 

@@ -39,7 +39,9 @@ class ProcessLoader:
         self._origin = int(record["started"]) % 2**62
 
     def load(self, exits: Mapping[int, Exit]) -> None:
-        self._connection.execute(f"SET VARIABLE process = {self._number}; SET VARIABLE origin = {self._origin}")
+        self._connection.execute(
+            f"SET VARIABLE process = {self._number}; SET VARIABLE origin = {self._origin}"
+        )
         texts = self._spool.texts()
         self._load_process(exits)
         self._load_events(texts)
@@ -117,4 +119,7 @@ def _errors(calls: Records) -> list[list[str | None]]:
     failures = np.unique(calls[["statuses", "status"]][calls["status"] != 0]).tolist()
     families = dict(enumerate(ENUMS["Statuses"]))
     names = [status_name(families.get(family, ""), status) for family, status in failures]
-    return [[f"{family}:{status}" for family, status in failures], [None if n in NOT_FAILURES else n for n in names]]
+    return [
+        [f"{family}:{status}" for family, status in failures],
+        [None if n in NOT_FAILURES else n for n in names],
+    ]

@@ -10,7 +10,8 @@ Array = np.ndarray[Any, Any]
 
 
 def _keys(records: Records) -> Array:
-    return records["api"].astype("u8") << 32 | records["correlation"]
+    keys: Array = records["api"].astype("u8") << 32 | records["correlation"]
+    return keys
 
 
 def _joined(parts: list[Array], dtype: str) -> Array:

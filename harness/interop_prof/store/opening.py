@@ -56,7 +56,9 @@ def attach(connection: sql.Connection, path: Path, name: str) -> None:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
         magic = os.pread(descriptor, 4, 8)
     except OSError as error:
-        raise ProfilerError(f"cannot read {path}: {error.strerror}. Name a run file, such as app.iprof.") from error
+        raise ProfilerError(
+            f"cannot read {path}: {error.strerror}. Name a run file, such as app.iprof."
+        ) from error
     try:
         if magic != b"DUCK":
             raise _not_a_run(path)
@@ -69,7 +71,9 @@ def attach(connection: sql.Connection, path: Path, name: str) -> None:
 
 def _check_tables(connection: sql.Connection, path: Path, name: str) -> None:
     """A view or a computed column in a table's place would run the file's own SQL."""
-    connection.execute(f"CREATE SCHEMA memory.expected; {sql.script('schema').replace('TABLE ', 'TABLE memory.expected.')}")
+    connection.execute(
+        f"CREATE SCHEMA memory.expected; {sql.script('schema').replace('TABLE ', 'TABLE memory.expected.')}"
+    )
     found, expected = _tables(connection, name, "main"), _tables(connection, "memory", "expected")
     connection.execute("DROP SCHEMA memory.expected CASCADE")
     if found.get("run", [])[:1] != expected["run"][:1]:

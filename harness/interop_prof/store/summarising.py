@@ -16,7 +16,9 @@ def rows(connection: Connection, kind: type[Row]) -> list[Row]:
 
 
 def summarise(connection: Connection) -> profile.Profile:
-    command, status, signal = connection.execute("SELECT command, exit_status, exit_signal FROM file.run").fetchall()[0]
+    command, status, signal = connection.execute(
+        "SELECT command, exit_status, exit_signal FROM file.run"
+    ).fetchall()[0]
     return profile.Profile(
         command=command,
         exit=None if status is None else Exit(status, signal),

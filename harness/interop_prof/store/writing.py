@@ -32,7 +32,9 @@ class RunWriter:
             record = process.process()
             if record is None:
                 facts.findings.append(Finding("spool_damaged", text=folder.name))
-            elif _used_a_gpu(process, stopped=bool(record["stopped"])) and (number := self.claim(folder.name)):
+            elif _used_a_gpu(process, stopped=bool(record["stopped"])) and (
+                number := self.claim(folder.name)
+            ):
                 ProcessLoader(self.connection, process, record, number).load(facts.exits)
 
     def claim(self, process_id: str) -> int | None:
@@ -43,7 +45,9 @@ class RunWriter:
         return len(self._ids)
 
     def saw_a_device(self) -> bool:
-        return bool(self.connection.execute("SELECT 1 FROM devices UNION ALL SELECT 1 FROM work LIMIT 1").fetchall())
+        return bool(
+            self.connection.execute("SELECT 1 FROM devices UNION ALL SELECT 1 FROM work LIMIT 1").fetchall()
+        )
 
     def finish(self, facts: RunFacts) -> None:
         for finding in dict.fromkeys(facts.findings):
@@ -56,4 +60,6 @@ class RunWriter:
 
 def _used_a_gpu(process: ProcessSpool, stopped: bool) -> bool:
     """NVTX alone makes a process record too."""
-    return stopped or process.is_cut() or any(len(next(process.batches(kind), ())) for kind in ("event", "call"))
+    return (
+        stopped or process.is_cut() or any(len(next(process.batches(kind), ())) for kind in ("event", "call"))
+    )

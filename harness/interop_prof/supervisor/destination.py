@@ -22,7 +22,9 @@ def expand(template: str, pid: int) -> Path:
             return os.environ[variable]
         known = {"%p": str(pid), "%h": os.uname().nodename, "%%": "%"}
         if match[0] not in known:
-            raise UsageError(f"{template} has an unknown {match[0]}. Use %p, %h, %q{{VAR}}, or %% for a percent sign.")
+            raise UsageError(
+                f"{template} has an unknown {match[0]}. Use %p, %h, %q{{VAR}}, or %% for a percent sign."
+            )
         return known[match[0]]
 
     return Path(re.sub(r"%q\{(?P<variable>[^}]+)\}|%.?", value, template))
@@ -36,8 +38,12 @@ def check_writable(path: Path, replace: bool) -> None:
             raise ProfilerError(f"{path} exists. Add --force to replace it, or name another file.")
         tempfile.TemporaryFile(dir=path.parent).close()
     except OSError as error:
-        cure = "Make its folder" if isinstance(error, FileNotFoundError) else "Change its folder's permissions"
-        raise ProfilerError(f"cannot write {path}: {error.strerror}. {cure}, or name another file with -o.") from error
+        cure = (
+            "Make its folder" if isinstance(error, FileNotFoundError) else "Change its folder's permissions"
+        )
+        raise ProfilerError(
+            f"cannot write {path}: {error.strerror}. {cure}, or name another file with -o."
+        ) from error
 
 
 @dataclass(frozen=True)

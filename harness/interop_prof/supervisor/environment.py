@@ -48,7 +48,9 @@ def recording_variables(spool: Path, recording: Recording, inherited: Mapping[st
         "INTEROP_PROF_SPOOL_LIMIT": str(recording.spool_limit),
         "INTEROP_PROF_EXIT_WAIT_MS": str(round(recording.exit_wait * 1000)),
         "INTEROP_PROF_CAPTURE_RANGE": recording.capture_range or "",
-        "INTEROP_PROF_RUNTIMES": ",".join(f"{each.name}={each.library}" for each in runtimes.installed().values()),
+        "INTEROP_PROF_RUNTIMES": ",".join(
+            f"{each.name}={each.library}" for each in runtimes.installed().values()
+        ),
         **_cupti_variables(),
     }
 

@@ -35,7 +35,9 @@ class Family:
         try:
             self._started = subprocess.Popen(command, env=environment, close_fds=False, preexec_fn=in_child)
         except OSError as error:
-            raise ProfilerError(f"cannot run {command[0]}: {error.strerror}. Check its name and PATH.") from error
+            raise ProfilerError(
+                f"cannot run {command[0]}: {error.strerror}. Check its name and PATH."
+            ) from error
         self.pid = self._started.pid
         self.exits: dict[int, Exit] = {}
         self.received: int | None = None

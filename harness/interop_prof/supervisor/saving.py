@@ -32,7 +32,11 @@ def save(spool: Path, facts: RunFacts, path: Path, replace: bool) -> Path:
                 writer.connection.execute("CHECKPOINT file; DETACH file")
             return publish(draft, path, replace)
     except (OSError, duckdb.Error) as error:
-        reason = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else str(error).splitlines()[0]
+        reason = (
+            os.strerror(error.errno)
+            if isinstance(error, OSError) and error.errno
+            else str(error).splitlines()[0]
+        )
         raise ProfilerError(
             f"cannot save {path}: {reason}. The records are kept. "
             f"To save them elsewhere: interop-prof merge -o FILE {shlex.quote(str(spool))}"

@@ -47,7 +47,9 @@ def supervise(program: Program, workspace: Workspace, recording: Recording, time
 
 
 def _import_while_waiting() -> None:
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Or NumPy starts a spinning thread on each of the program's cores.
+    os.environ["OPENBLAS_NUM_THREADS"] = (
+        "1"  # Or NumPy starts a spinning thread on each of the program's cores.
+    )
     threading.Thread(target=import_module, args=["interop_prof.supervisor.saving"], daemon=True).start()
 
 

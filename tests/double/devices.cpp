@@ -1,0 +1,68 @@
+// Starting up, devices and contexts.
+#include <dlfcn.h>
+
+#include <cstring>
+
+#include "api.h"
+
+namespace {
+
+std::atomic<unsigned> last_context{0}, last_stream{6};
+
+int device_count() {
+  const char* visible = getenv("CUDA_VISIBLE_DEVICES");
+  return visible && !*visible ? 0 : option("DOUBLE_DEVICES", 1);
+}
+
+// An exit handler that was registered before this one finds the driver gone.
+void start() {
+  atexit([] { shut_down = true; });
+  const char* injection = getenv("CUDA_INJECTION64_PATH");
+  if (void* library = injection ? dlopen(injection, RTLD_NOW) : nullptr)
+    reinterpret_cast<int (*)()>(dlsym(library, "InitializeInjection"))();
+}
+
+}  // namespace
+
+std::atomic<bool> shut_down{false};
+
+CUresult cuInit(unsigned) {
+  static std::once_flag once;
+  std::call_once(once, start);
+  return device_count() ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;
+}
+
+CUresult cuDriverGetVersion(int* version) { return give(version, option("DOUBLE_DRIVER_VERSION", 13000)); }
+CUresult cuGetErrorName(CUresult, const char** name) { return give(name, "an error of the test double"); }
+
+CUresult cuGetProcAddress_v2(const char* name, void** function, int, cuuint64_t, CUdriverProcAddressQueryResult*) {
+  void* self = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+  void* newer = dlsym(self, (std::string(name) + "_v2").c_str());
+  return give(function, newer ? newer : dlsym(self, name));
+}
+
+DRIVER(cuDeviceGetCount, (int* count), (count), return give(count, device_count()))
+DRIVER(cuDeviceGet, (CUdevice * device, int ordinal), (device, ordinal),
+       return ordinal < device_count() ? give(device, ordinal) : CUDA_ERROR_INVALID_DEVICE)
+DRIVER(cuDeviceGetName, (char* name, int size, CUdevice device), (name, size, device), REQUIRE(name);
+       strncpy(name, "Test double", size); return CUDA_SUCCESS)
+
+DRIVER(cuCtxCreate_v2, (CUcontext * context, unsigned flags, CUdevice device), (context, flags, device),
+       REQUIRE(context && device < device_count());
+       current = new CUctx_st{++last_context, unsigned(device), {++last_stream}};
+       notify_resource(CUPTI_CBID_RESOURCE_CONTEXT_CREATED, current); return give(context, current))
+DRIVER(cuCtxDestroy_v2, (CUcontext context), (context), REQUIRE(context);
+       notify_resource(CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, context);
+       wait_for(context, context->busy_until); if (current == context) current = nullptr; return CUDA_SUCCESS)
+DRIVER(cuCtxSetCurrent, (CUcontext context), (context), current = context; return CUDA_SUCCESS)
+DRIVER_WITHOUT_PARAMETERS(cuCtxSynchronize, return wait_for(current, current ? current->busy_until.load() : 0))
+DRIVER_WITHOUT_PARAMETERS(cuProfilerStart, return context_status(current))
+DRIVER_WITHOUT_PARAMETERS(cuProfilerStop, return context_status(current))
+
+DRIVER(cuStreamCreate, (CUstream * stream, unsigned flags), (stream, flags),
+       return give(stream, new CUstream_st{++last_stream}))
+DRIVER(cuStreamSynchronize, (CUstream stream), (stream), REQUIRE(current);
+       return wait_for(current, (stream ? stream : &current->default_stream)->busy_until))
+DRIVER(cuStreamQuery, (CUstream stream), (stream), if (CUresult status = context_status(current)) return status;
+       return clock_now() < (stream ? stream->busy_until : current->busy_until.load()) ? CUDA_ERROR_NOT_READY
+                                                                                      : CUDA_SUCCESS)

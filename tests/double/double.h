@@ -1,0 +1,85 @@
+// A stand-in for libcuda, libcudart and libcupti, in one library, for machines without a GPU.
+//
+// It runs no kernels. It keeps a clock for each stream, and treats records as an H200 with driver 580
+// and CUPTI 12.9 to 13.5 was seen to. The same tests run on a real GPU, which keeps it honest.
+//
+//   CUDA_VISIBLE_DEVICES=""     no device
+//   DOUBLE_DEVICES=N            N devices
+//   DOUBLE_DRIVER_VERSION=N     as cuDriverGetVersion gives it
+//   DOUBLE_DROP_EVERY=N         every Nth record is dropped, and counted as dropped
+//   DOUBLE_ODD_RECORDS=1        kernel records have no name, and records of an unknown kind come between
+//   DOUBLE_SUBSCRIBE_RESULT=N   what cuptiSubscribe returns
+#pragma once
+
+#include <cupti.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
+
+struct CUfunc_st {
+  std::string name;
+};
+
+// A kernel, a copy or a memset.
+struct Work {
+  CUpti_ActivityKind kind;
+  uint64_t duration = 2000;
+  uint64_t bytes = 0;
+  CUpti_ActivityMemcpyKind direction = CUPTI_ACTIVITY_MEMCPY_KIND_UNKNOWN;
+  CUpti_ActivityMemoryKind source = CUPTI_ACTIVITY_MEMORY_KIND_UNKNOWN, target = source;
+  CUfunction function = nullptr;
+  unsigned grid[3] = {}, block[3] = {}, shared = 0;
+  unsigned graph = 0;
+};
+
+struct CUgraphNode_st : Work {};
+struct CUgraph_st {
+  std::vector<CUgraphNode_st> nodes;
+};
+struct CUgraphExec_st : CUgraph_st {};
+
+struct CUstream_st {
+  unsigned id;
+  uint64_t busy_until = 0;
+  CUgraph capture = nullptr;
+};
+
+constexpr uint64_t kNever = UINT64_MAX;
+
+struct CUctx_st {
+  unsigned id, device;
+  CUstream_st default_stream;
+  std::atomic<uint64_t> busy_until{0}, faults_at{kNever};
+};
+
+inline long option(const char* name, long otherwise) { return getenv(name) ? atol(getenv(name)) : otherwise; }
+
+// The device: gpu.cpp.
+extern thread_local CUcontext current;
+uint64_t clock_now();
+CUresult context_status(CUcontext context);
+CUresult submit(const Work& work, CUstream stream);
+CUresult wait_for(CUcontext context, uint64_t time);
+
+// CUPTI: callbacks.cpp and buffers.cpp.
+extern std::atomic<bool> shut_down;
+extern thread_local uint32_t correlation;
+void notify_resource(CUpti_CallbackIdResource id, CUcontext context);
+void add_record(const Work& work, CUcontext context, unsigned stream, uint64_t start, uint64_t end);
+
+// Sends the entry callback when made, and the return callback from `returning`.
+class Traced {
+ public:
+  Traced(CUpti_CallbackDomain domain, CUpti_CallbackId id, const char* name, const void* parameters, CUfunction kernel);
+  CUresult returning(CUresult result);
+
+ private:
+  CUpti_CallbackDomain domain_;
+  CUpti_CallbackId id_;
+  CUpti_CallbackData data_{};
+  uint64_t scratch_ = 0;
+};

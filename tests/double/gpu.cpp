@@ -1,0 +1,53 @@
+#include <time.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "double.h"
+
+namespace {
+
+// A real launch blocks when about a thousand are queued.
+constexpr uint64_t kQueueDepth = 1024;
+std::mutex timeline;
+
+}  // namespace
+
+thread_local CUcontext current = nullptr;
+
+uint64_t clock_now() {
+  timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1000000000ull + time.tv_nsec;
+}
+
+CUresult context_status(CUcontext context) {
+  if (shut_down) return CUDA_ERROR_DEINITIALIZED;
+  if (!context) return CUDA_ERROR_INVALID_CONTEXT;
+  return clock_now() >= context->faults_at ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS;
+}
+
+CUresult wait_for(CUcontext context, uint64_t time) {
+  for (uint64_t now; context_status(context) == CUDA_SUCCESS && (now = clock_now()) < time;)
+    if (time - now > 50000) std::this_thread::sleep_for(std::chrono::nanoseconds(std::min<uint64_t>(time - now, 1e6)));
+  return context_status(context);
+}
+
+CUresult submit(const Work& work, CUstream stream) {
+  if (CUresult status = context_status(current)) return status;
+  if (!stream) stream = &current->default_stream;
+  if (stream->capture) {
+    stream->capture->nodes.push_back({work});
+    notify_resource(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, current);
+    return CUDA_SUCCESS;
+  }
+  std::unique_lock lock(timeline);
+  uint64_t start = std::max(clock_now(), stream->busy_until), end = start + work.duration;
+  if (work.function && work.function->name == "fault") current->faults_at = std::min<uint64_t>(current->faults_at, end);
+  stream->busy_until = end;
+  current->busy_until = std::max<uint64_t>(current->busy_until, end);
+  lock.unlock();
+  add_record(work, current, stream->id, start, end >= current->faults_at ? kNever : end);
+  if (work.duration >= 100000) wait_for(current, start - std::min(start, kQueueDepth * work.duration));
+  return CUDA_SUCCESS;
+}

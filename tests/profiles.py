@@ -1,0 +1,37 @@
+"""Names the programs that tests profile, and reads their reports."""
+
+import duckdb
+
+from running import PROGRAMS, TARGETS
+
+
+def scenario(name, *arguments):
+    return [PROGRAMS / "cuda_scenarios", TARGETS / "kernels.ptx", name, *arguments]
+
+
+def launches(report):
+    return tuple(report["launches"][key] for key in ("seen", "timed", "failed"))
+
+
+def kernels(report):
+    return {kernel["name"]: kernel["count"] for kernel in report["kernels"]}
+
+
+def copies(report):
+    return {row["direction"]: (row["count"], row["bytes"]) for row in report["copies"]}
+
+
+def codes(report):
+    return sorted(diagnostic["code"] for diagnostic in report["diagnostics"])
+
+
+def message(report, code):
+    [found] = [diagnostic["message"] for diagnostic in report["diagnostics"] if diagnostic["code"] == code]
+    return found
+
+
+def stored(run, sql):
+    """Queries the run file's own tables."""
+    with duckdb.connect() as connection:
+        connection.execute(f"ATTACH '{run}' AS run (READ_ONLY); USE run")
+        return connection.execute(sql).fetchall()

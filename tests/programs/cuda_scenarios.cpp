@@ -1,0 +1,265 @@
+// Small CUDA programs, each with known counts: cuda_scenarios KERNELS.ptx SCENARIO [NUMBER]
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+#include <dlfcn.h>
+#include <nvtx3/nvToolsExt.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <map>
+#include <sstream>
+#include <string>
+#include <thread>
+#include <vector>
+
+// CUDA 13's headers no longer declare these, and every driver has them.
+extern "C" CUresult cuCtxCreate_v2(CUcontext*, unsigned, CUdevice), cuProfilerStart(), cuProfilerStop();
+extern "C" int cublasCreate_v2(void**), cublasSscal_v2(void*, int, const float*, CUdeviceptr, int);
+
+namespace {
+
+std::string ptx;
+long number;
+char host[4096];
+
+#define CHECK(call) \
+  if (int status = (call)) fprintf(stderr, "%s returned %d\n", #call, status), exit(3)
+
+// A library's function, by its name.
+#define FROM(library, name) reinterpret_cast<decltype(&name)>(dlsym(dlopen(library, RTLD_NOW), #name))
+
+struct Gpu {
+  CUcontext context;
+  CUmodule module;
+  CUfunction spinner;
+
+  explicit Gpu(int device = 0) {
+    CHECK(cuInit(0));
+    CHECK(cuCtxCreate_v2(&context, 0, device));
+    CHECK(cuModuleLoadData(&module, ptx.c_str()));
+    spinner = kernel("spin");
+  }
+  CUfunction kernel(const char* name) const {
+    CUfunction function;
+    CHECK(cuModuleGetFunction(&function, module, name));
+    return function;
+  }
+  void spin(long count, long long nanoseconds = 200000, CUstream stream = nullptr) const {
+    void* arguments[] = {&nanoseconds};
+    while (count--) CHECK(cuLaunchKernel(spinner, 1, 1, 1, 1, 1, 1, 0, stream, arguments, nullptr));
+  }
+  static CUdeviceptr allocate(size_t bytes) {
+    CUdeviceptr memory;
+    CHECK(cuMemAlloc(&memory, bytes));
+    return memory;
+  }
+  static CUstream new_stream() {
+    CUstream stream;
+    CHECK(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
+    return stream;
+  }
+};
+
+void say(const char* line) { puts(line), fflush(stdout); }
+
+void wait_to_be_ended() {
+  say("ready");
+  for (;;) pause();
+}
+
+void everything() {
+  Gpu gpu;
+  CUdeviceptr a = gpu.allocate(4096), b = gpu.allocate(1024);
+  void *pinned, *arguments[] = {&a};
+  CHECK(cuMemAllocHost(&pinned, 512));
+  CHECK(cuMemsetD8(a, 0, 4096));
+  CHECK(cuMemcpyHtoD(a, host, 1000));
+  CHECK(cuMemcpyHtoD(a, pinned, 512));
+  CHECK(cuMemcpyHtoD(a, host, 0));
+  CHECK(cuMemcpyDtoD(b, a, 1024));
+  CHECK(cuLaunchKernel(gpu.kernel("_ZN5tiles7reverseIfLi64EEEvPT_"), 3, 2, 1, 64, 1, 1, 128, 0, arguments, nullptr));
+  gpu.spin(2, 1000000, gpu.new_stream());
+  CHECK(cuCtxSynchronize());
+  CHECK(cuMemcpyDtoH(host, b, 256));
+  CHECK(cuMemFree(a));
+  CUfunction missing;
+  cuModuleGetFunction(&missing, gpu.module, "missing");
+}
+
+void runtime_api() {
+  Gpu gpu;
+  void* memory;
+  long long nanoseconds = 1000;
+  void* arguments[] = {&nanoseconds};
+  const char* cudart = "libcudart.so.13";
+  CHECK(FROM(cudart, cudaMalloc)(&memory, 4096));
+  CHECK(FROM(cudart, cudaMemcpy)(memory, host, 4096, cudaMemcpyHostToDevice));
+  CHECK(FROM(cudart, cudaMemcpy)(memory, host, 0, cudaMemcpyHostToDevice));
+  for (int i = 0; i < 3; ++i) CHECK(FROM(cudart, cudaLaunchKernel)(gpu.spinner, 1, 1, arguments, 0, nullptr));
+  FROM(cudart, cudaLaunchKernel)(nullptr, 1, 1, arguments, 0, nullptr);
+}
+
+void library_only() {
+  void* handle;
+  float factor = 2;
+  CHECK(FROM("libcublas.so.13", cublasCreate_v2)(&handle));
+  CHECK(FROM("libcublas.so.13", cublasSscal_v2)(handle, 1024, &factor, Gpu::allocate(4096), 1));
+}
+
+void graph() {
+  Gpu gpu;
+  CUstream stream = gpu.new_stream();
+  CUdeviceptr memory = gpu.allocate(4096);
+  CUgraph captured;
+  CUgraphExec executable;
+  CHECK(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
+  CHECK(cuMemsetD8Async(memory, 0, 4096, stream));
+  gpu.spin(3, 1000, stream);
+  CHECK(cuStreamEndCapture(stream, &captured));
+  CHECK(cuGraphInstantiate(&executable, captured, 0));
+  for (int i = 0; i < 5; ++i) CHECK(cuGraphLaunch(executable, stream));
+}
+
+void threads() {
+  Gpu gpu;
+  for (int round = 0; round < 2; ++round) {  // The second round's threads take over the first's writers.
+    std::vector<std::thread> workers;
+    for (int i = 0; i < 4; ++i)
+      workers.emplace_back([&] { cuCtxSetCurrent(gpu.context), gpu.spin(number, 0, gpu.new_stream()); });
+    for (auto& worker : workers) worker.join();
+  }
+}
+
+void each_device() {
+  int count;
+  CHECK(cuInit(0) || cuDeviceGetCount(&count));
+  for (int device = 0; device < count; ++device) Gpu(device).spin(1);
+  printf("%d\n", count);
+}
+
+void two_contexts() {
+  for (int i = 0; i < 2; ++i) {
+    Gpu gpu;
+    gpu.spin(1, 50000000);
+    CHECK(cuCtxDestroy(gpu.context));
+  }
+}
+
+void nvtx() {
+  nvtxRangePushA("before the driver starts");
+  Gpu gpu;
+  nvtxRangePop();
+  nvtxDomainHandle_t domain = nvtxDomainCreateA("library");
+  nvtxEventAttributes_t step{};
+  step.version = NVTX_VERSION, step.size = sizeof step, step.messageType = NVTX_MESSAGE_TYPE_REGISTERED;
+  step.message.registered = nvtxDomainRegisterStringA(domain, "step");
+  nvtxRangePushW(L"größe \U0001F600");
+  nvtxDomainRangePushEx(domain, &step);
+  nvtxRangePop();  // Not the domain's range, though that is the innermost.
+  gpu.spin(1, 20000000), cuCtxSynchronize();
+  nvtxDomainRangePop(domain);
+  std::thread([id = nvtxRangeStartA("\033[2Jacross threads")] { nvtxRangeEnd(id); }).join();
+  nvtxMarkA("mark"), nvtxMarkA(nullptr), nvtxDomainMarkEx(nullptr, nullptr), nvtxRangePop();
+  nvtxRangePushA("never closed");
+}
+
+void refused() {
+  Gpu gpu;
+  long long nanoseconds = 0;
+  void* arguments[] = {&nanoseconds};
+  gpu.spin(number);
+  for (int i = 0; i < 2; ++i) cuLaunchKernel(gpu.spinner, 1, 1, 1, 5000, 1, 1, 0, nullptr, arguments, nullptr);
+}
+
+void nulls() {
+  Gpu gpu;
+  cuLaunchKernel(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0), cuGraphLaunch(0, 0), cuGraphInstantiate(0, 0, 0);
+  cuMemcpyHtoD(0, 0, 0), cuMemcpyDtoH(0, 0, 0), cuMemcpy2D(0), cuMemsetD8(0, 0, 0);
+  cuMemAlloc(0, 0), cuMemAllocHost(0, 0), cuArrayCreate(0, 0), cuMemFree(0), cuCtxDestroy(0);
+  gpu.spin(1);
+}
+
+void fault() {
+  Gpu gpu;
+  CUfunction faulty = gpu.kernel("fault");
+  gpu.spin(10);
+  CHECK(cuLaunchKernel(faulty, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr));
+  if (number && cuCtxSynchronize()) abort();
+}
+
+void capture_ranges() {
+  Gpu gpu;
+  for (int i = 0; i < 2; ++i) gpu.spin(100, 0), cuProfilerStart(), gpu.spin(3), cuProfilerStop();
+  gpu.spin(100, 0);
+}
+
+void forks() {
+  Gpu gpu;
+  gpu.spin(100);
+  for (int ending = 0; ending < 3; ++ending) {
+    pid_t child = fork();
+    if (child == 0) ending == 0 ? _exit(7) : ending == 1 ? quick_exit(8) : void(raise(SIGTERM));
+    int status;
+    waitpid(child, &status, 0);
+    printf("%d ", WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status));
+  }
+  gpu.spin(100);
+}
+
+void fork_first() {
+  nvtxMarkA("parent");
+  if (fork() == 0) return Gpu().spin(3);
+  wait(nullptr);
+  Gpu().spin(4);
+}
+
+void streaming() {
+  Gpu gpu;
+  gpu.spin(2000, 0), say("ready");
+  for (;;) gpu.spin(1, 0);
+}
+
+void exit_under_threads() {
+  static Gpu gpu;
+  for (int i = 0; i < 3; ++i)
+    std::thread([] { cuCtxSetCurrent(gpu.context), gpu.spin(-1, 0, gpu.new_stream()); }).detach();
+  gpu.spin(1, 50000000), cuStreamSynchronize(nullptr);
+}
+
+const std::map<std::string, void (*)()> kScenarios = {
+    {"everything", everything},
+    {"runtime-api", runtime_api},
+    {"library-only", library_only},
+    {"graph", graph},
+    {"threads", threads},
+    {"each-device", each_device},
+    {"two-contexts", two_contexts},
+    {"nvtx", nvtx},
+    {"refused", refused},
+    {"nulls", nulls},
+    {"fault", fault},
+    {"capture-ranges", capture_ranges},
+    {"forks", forks},
+    {"fork-first", fork_first},
+    {"streaming", streaming},
+    {"exit-under-threads", exit_under_threads},
+    {"queued", [] { Gpu().spin(number); }},
+    {"many", [] { Gpu().spin(number, 0); }},
+    {"queued-then-wait", [] { Gpu().spin(number), wait_to_be_ended(); }},
+    {"idle", [] { Gpu().spin(number), cuCtxSynchronize(), usleep(250000), wait_to_be_ended(); }},
+    {"in-steps", [] { Gpu gpu; gpu.spin(1), say("ready"), getchar(), gpu.spin(number, 0), say("done"); }},
+    // Long enough for any test, and short enough to free a GPU whose process was left behind.
+    {"endless", [] { Gpu gpu; gpu.spin(5), gpu.spin(1, 60e9), say("ready"); if (number) cuCtxSynchronize(); }},
+    {"falls-back", [] { say(cuInit(0) ? "CPU" : "GPU"); }},
+};
+
+}  // namespace
+
+int main(int count, char** arguments) {
+  ptx = (std::stringstream() << std::ifstream(arguments[1]).rdbuf()).str();
+  number = count > 3 ? atol(arguments[3]) : 0;
+  kScenarios.at(arguments[2])();
+}

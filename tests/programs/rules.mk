@@ -1,0 +1,16 @@
+# The programs that the tests profile. They are built ahead, so that the tests need no compiler or SDK.
+PROGRAMS := build/tests/programs
+
+test-programs: $(PROGRAMS)/cuda_scenarios
+$(PROGRAMS)/cuda_scenarios: tests/programs/cuda_scenarios.cpp $(DOUBLE)
+	@echo "==> Building $(@F)"
+	@mkdir -p $(@D)
+	@$(TEST_CXX) $^ -o $@ -ldl
+
+test-programs: $(PROGRAMS)/count_system_calls $(PROGRAMS)/libcount_allocations.so
+$(PROGRAMS)/%: tests/programs/%.cpp | build/installed
+	@mkdir -p $(@D)
+	@$(TEST_CXX) $< -o $@
+$(PROGRAMS)/lib%.so: tests/programs/%.cpp | build/installed $(OLDEST)/.installed
+	@mkdir -p $(@D)
+	@$(TEST_CXX) -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux -shared -fPIC $< -o $@ -ldl

@@ -1,0 +1,84 @@
+"""Where a run is saved, and that none is lost."""
+
+import os
+import stat
+
+import pytest
+
+from profiles import launches, scenario
+from running import PROFILER
+
+MARK = ["sh", "-c", "touch ran"]
+
+
+def names(shell):
+    return sorted(path.name for path in shell.folder.iterdir())
+
+
+def test_the_default_name_is_numbered_when_taken(shell, double):
+    for count in (1, 2, 3):
+        outcome = shell.profiler("exec", *scenario("queued", count))
+    assert names(shell) == ["cuda_scenarios-2.iprof", "cuda_scenarios-3.iprof", "cuda_scenarios.iprof"]
+    assert launches(shell.report("cuda_scenarios.iprof")) == (1, 1, 0)
+    assert "interop-prof report cuda_scenarios-3.iprof" in outcome.stderr
+    assert list(shell.spools.iterdir()) == []
+
+
+def test_a_named_file_is_replaced_only_by_force(shell):
+    (shell.folder / "old.iprof").write_text("precious")
+    outcome = shell.profiler("exec", "-o", "old.iprof", *MARK)
+    assert (outcome.status, names(shell)) == (125, ["old.iprof"])
+    assert "--force" in outcome.stderr
+    assert shell.profiler("exec", "-o", "old.iprof", "--force", "true").status == 0
+    assert shell.report("old.iprof")["verdict"] == "empty"
+
+
+def test_a_file_that_appears_during_the_run_is_kept(shell):
+    outcome = shell.profiler("exec", "-o", "a.iprof", "sh", "-c", "echo precious > a.iprof")
+    assert (shell.folder / "a.iprof").read_text() == "precious\n"
+    assert "a-2.iprof" in outcome.stderr
+
+
+@pytest.mark.parametrize("path", ["missing/a.iprof", "/proc/a.iprof", ".", "/dev/null", "", "x" * 300])
+def test_an_unwritable_path_is_found_before_the_program_runs(shell, path):
+    outcome = shell.profiler("exec", "--force", "-o", path, *MARK)
+    assert (outcome.status, names(shell)) == (125, [])
+    assert outcome.stderr.startswith("interop-prof: cannot write") and outcome.stderr.count("\n") == 1
+
+
+def test_placeholders_expand(shell):
+    outcome = shell.profiler("exec", "-o", "%h-%q{RANK}-%p-100%%", "sh", "-c", "echo $$", env={"RANK": 7})
+    assert names(shell) == [f"{os.uname().nodename}-7-{outcome.stdout.strip()}-100%"]
+
+
+@pytest.mark.parametrize("template", ["%q{UNSET_VARIABLE}.iprof", "%z.iprof", "a%"])
+def test_a_wrong_placeholder_is_a_usage_error(shell, template):
+    assert (shell.profiler("exec", "-o", template, *MARK).status, names(shell)) == (2, [])
+
+
+@pytest.mark.parametrize("name", ["it's a ?run*.iprof", "md:x", "größe.iprof", os.fsdecode(b"\xff.iprof")])
+def test_any_file_name_works(shell, double, name):
+    assert shell.profiler("exec", "-o", name, *scenario("queued", 1)).status == 0
+    assert launches(shell.report(name)) == (1, 1, 0)
+
+
+def test_a_run_file_follows_the_umask_and_holds_no_environment(shell, double):
+    command = [PROFILER, "exec", "-o", "a.iprof", *scenario("queued", 1)]
+    shell.run("sh", "-c", 'umask 027; exec "$@"', "sh", *command, env={"TOKEN": "hunter2"})
+    run = shell.folder / "a.iprof"
+    assert stat.S_IMODE(run.stat().st_mode) == 0o640
+    assert b"cuda_scenarios" in run.read_bytes() and b"hunter2" not in run.read_bytes()
+
+
+def test_the_default_spool_is_private(shell):
+    assert shell.profiler("exec", "sh", "-c", 'stat -c %a "$INTEROP_PROF_SPOOL"').stdout == "700\n"
+
+
+@pytest.mark.parametrize(("program_status", "status"), [(0, 125), (9, 9)])
+def test_a_run_that_cannot_be_saved_keeps_its_spool(shell, double, program_status, status):
+    (shell.folder / "out").mkdir()
+    script = f'"$@"; rmdir out; exit {program_status}'
+    outcome = shell.profiler("exec", "-o", "out/a.iprof", "sh", "-c", script, "sh", *scenario("queued", 4))
+    [spool] = shell.spools.iterdir()
+    assert (outcome.status, str(spool) in outcome.stderr) == (status, True)
+    assert launches(shell.report(spool)) == (4, 4, 0)
