@@ -6,6 +6,7 @@ TARGETS := build/targets
 # The oldest supported Java and .NET build everything; the newest only run tests.
 OLDEST := $(CURDIR)/.toolchains/oldest
 NEWEST := $(CURDIR)/.toolchains/newest
+POCL := $(CURDIR)/.toolchains/pocl
 export JAVA_HOME := $(OLDEST)/lib/jvm
 export DOTNET_ROOT := $(OLDEST)/lib/dotnet
 export PATH := $(CURDIR)/$(VENV):$(JAVA_HOME)/bin:$(DOTNET_ROOT):$(PATH)
@@ -14,14 +15,14 @@ export DOTNET_NOLOGO := 1
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
 .DELETE_ON_ERROR:
-.PHONY: all install targets test-programs test test-slow lint clean
+.PHONY: all install toolchains targets test-programs test test-slow lint clean
 
 all: install targets
 
-test: lint all test-programs $(NEWEST)/.installed
+test: lint all test-programs toolchains
 	$(VENV)/pytest -n auto -m 'not slow' $(PYTEST_ARGS)
 
-test-slow: all test-programs
+test-slow: all test-programs toolchains
 	$(VENV)/pytest -n auto -m slow $(PYTEST_ARGS)
 
 lint: build/installed
@@ -53,14 +54,23 @@ build/installed: .venv/ready pyproject.toml $(NATIVE_SOURCES)
 
 $(OLDEST)/.installed: PACKAGES := openjdk=17 maven dotnet-sdk=8
 $(NEWEST)/.installed: PACKAGES := openjdk=25 dotnet-sdk=10
+$(POCL)/.installed: PACKAGES := pocl-cpu ocl-icd
 $(CURDIR)/.toolchains/%/.installed: | .venv/ready
 	@echo "==> Installing $(PACKAGES) from conda-forge"
 	@$(VENV)/python tools/install_toolchain.py $(@D) $(PACKAGES)
 	@touch $@
 
+# A folder for LD_LIBRARY_PATH that adds PoCL's OpenCL loader, and none of the other libraries beside it.
+OPENCL_LOADER := $(POCL)/loader/libOpenCL.so.1
+$(OPENCL_LOADER): | $(POCL)/.installed
+	@mkdir -p $(@D)
+	@ln -sf ../lib/$(@F) $@
+
 PTX := $(TARGETS)/kernels.ptx
 $(PTX): targets/kernels/kernels.cu tools/compile_ptx.py | .venv/ready
 	@mkdir -p $(@D)
 	@$(VENV)/python tools/compile_ptx.py $< $@
+
+toolchains: $(OLDEST)/.installed $(NEWEST)/.installed $(OPENCL_LOADER)
 
 include $(sort $(wildcard targets/*/rules.mk)) $(sort $(wildcard tests/*/rules.mk))

@@ -4,7 +4,7 @@ import resource
 import pytest
 
 from interop_prof.machine import find_cuda
-from running import DOUBLE, ROOT, Shell
+from running import DOUBLE, POCL_LOADER, ROOT, Shell
 
 # Several tests crash a program on purpose.
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -61,6 +61,19 @@ def cuda(request, has_gpu):
     if not has_gpu:
         request.getfixturevalue("double")
     return has_gpu
+
+
+@pytest.fixture
+def opencl(shell, has_gpu, tmp_path_factory):
+    """The machine's own OpenCL where it has a GPU, or else PoCL. The programs choose a GPU if there is one."""
+    shell.env["POCL_CACHE_DIR"] = str(tmp_path_factory.getbasetemp() / "pocl-cache")
+    if has_gpu:
+        return "gpu"
+    if not POCL_LOADER.exists():
+        pytest.skip("PoCL is not installed; `make test` installs it")
+    path = os.pathsep.join(filter(None, [shell.env.get("LD_LIBRARY_PATH"), str(POCL_LOADER.parent)]))
+    shell.env["LD_LIBRARY_PATH"] = path
+    return "pocl"
 
 
 @pytest.fixture

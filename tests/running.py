@@ -16,6 +16,7 @@ BUILD = Path(os.environ.get("INTEROP_PROF_TEST_BUILD", ROOT / "build"))
 TARGETS = BUILD / "targets"
 PROGRAMS = BUILD / "tests/programs"
 DOUBLE = BUILD / "tests/double/libcuda.so.1"
+POCL_LOADER = ROOT / ".toolchains/pocl/loader/libOpenCL.so.1"
 PROFILER = shutil.which("interop-prof") or str(ROOT / ".venv/bin/interop-prof")
 TIMEOUT = 120
 
