@@ -13,6 +13,11 @@ $(TARGETS)/PInvokeVectorAdd/PInvokeVectorAdd.dll: targets/dotnet/PInvokeVectorAd
 		$(wildcard targets/dotnet/PInvokeVectorAdd/*.cs) $(PTX) $(DOTNET_PREREQUISITES)
 	$(dotnet-build)
 
+targets: $(TARGETS)/OpenCLVectorAdd/OpenCLVectorAdd.dll
+$(TARGETS)/OpenCLVectorAdd/OpenCLVectorAdd.dll: targets/dotnet/OpenCLVectorAdd/OpenCLVectorAdd.csproj \
+		$(wildcard targets/dotnet/OpenCLVectorAdd/*.cs) targets/kernels/kernels.cl $(DOTNET_PREREQUISITES)
+	$(dotnet-build)
+
 # vectorAdd needs managedCuda: MANAGEDCUDA=nuget, or MANAGEDCUDA=/path/to/ManagedCuda.dll.
 ifdef MANAGEDCUDA
 targets: $(TARGETS)/vectorAdd/vectorAdd.dll

@@ -18,6 +18,11 @@
       <artifactId>jcuda</artifactId>
       <version>12.6.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.jocl</groupId>
+      <artifactId>jocl</artifactId>
+      <version>2.0.6</version>
+    </dependency>
   </dependencies>
 
   <build>
@@ -27,6 +32,10 @@
       <resource>
         <directory>${targets}</directory>
         <includes><include>kernels.ptx</include></includes>
+      </resource>
+      <resource>
+        <directory>../kernels</directory>
+        <includes><include>kernels.cl</include></includes>
       </resource>
     </resources>
     <plugins>
@@ -59,7 +68,11 @@
         <configuration>
           <archive>
             <addMavenDescriptor>false</addMavenDescriptor>
-            <manifestEntries><Class-Path>lib/jcuda.jar lib/jcuda-natives.jar</Class-Path></manifestEntries>
+            <manifestEntries>
+              <Class-Path>lib/jcuda.jar lib/jcuda-natives.jar</Class-Path>
+              <!-- Without this, Java 24 and later warn when a binding loads its native library. -->
+              <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
+            </manifestEntries>
           </archive>
         </configuration>
         <executions>
@@ -83,6 +96,18 @@
               <classifier>JCudaTexture</classifier>
               <includes><include>JCudaTexture.class</include><include>kernels.ptx</include></includes>
               <archive><manifest><mainClass>JCudaTexture</mainClass></manifest></archive>
+            </configuration>
+          </execution>
+          <execution>
+            <id>JOCLVectorAdd</id>
+            <goals><goal>jar</goal></goals>
+            <configuration>
+              <classifier>JOCLVectorAdd</classifier>
+              <includes><include>JOCLVectorAdd.class</include><include>kernels.cl</include></includes>
+              <archive>
+                <manifest><mainClass>JOCLVectorAdd</mainClass></manifest>
+                <manifestEntries><Class-Path>lib/jocl.jar</Class-Path></manifestEntries>
+              </archive>
             </configuration>
           </execution>
         </executions>

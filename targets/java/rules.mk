@@ -1,4 +1,4 @@
-JAVA_SAMPLES := $(TARGETS)/JCudaVectorAdd.jar $(TARGETS)/JCudaTexture.jar
+JAVA_SAMPLES := $(TARGETS)/JCudaVectorAdd.jar $(TARGETS)/JCudaTexture.jar $(TARGETS)/JOCLVectorAdd.jar
 
 # conda's JDK brings its own certificates, which lack any that the administrator added for a proxy or mirror.
 JAVA_TRUST_STORE := $(firstword $(wildcard /etc/ssl/certs/java/cacerts /etc/pki/java/cacerts))
@@ -10,7 +10,7 @@ targets: java-targets
 java-targets: $(JAVA_SAMPLES)
 
 build/maven/packaged: targets/java/pom.xml $(wildcard targets/java/src/main/java/*.java) $(PTX) \
-		| $(OLDEST)/.installed
+		targets/kernels/kernels.cl | $(OLDEST)/.installed
 	@echo "==> Building the Java samples"
 	@$(MAVEN) --file $< package
 	@touch $@
