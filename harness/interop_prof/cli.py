@@ -6,12 +6,12 @@ import signal
 import sys
 from importlib.metadata import version
 
-from interop_prof.commands import options, report, run
+from interop_prof.commands import doctor, options, report, run
 from interop_prof.errors import ProfilerError
 from interop_prof.hosting import undo_locale_coercion
 from interop_prof.terminal import tell
 
-COMMANDS = [run, report]
+COMMANDS = [run, report, doctor]
 
 
 def build_parser() -> options.Parser:

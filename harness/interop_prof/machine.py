@@ -3,7 +3,9 @@
 import json
 import subprocess
 import sys
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from interop_prof.facts import Finding
 from interop_prof.hosting import host_command
@@ -19,18 +21,25 @@ class Cuda:
     problem: str | None = None
 
 
-def find_cuda() -> Cuda:
+def ask(module: str, *arguments: str, environment: Mapping[str, str] | None = None) -> Any:
+    """Runs a module that loads a driver, and returns its last line's JSON. None if it crashed or hung."""
     try:
         answer = subprocess.run(
-            host_command(__name__),
+            host_command(module, *arguments),
+            env=environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=PATIENCE,
             check=True,
         )
-    except subprocess.SubprocessError:
-        return Cuda(0, problem="it crashed or hung when asked for its devices")
-    return Cuda(**json.loads(answer.stdout.splitlines()[-1]))
+        return json.loads(answer.stdout.splitlines()[-1])
+    except (subprocess.SubprocessError, IndexError, ValueError):
+        return None
+
+
+def find_cuda() -> Cuda:
+    answer = ask(__name__)
+    return Cuda(**answer) if answer else Cuda(0, problem="it crashed or hung when asked for its devices")
 
 
 def why_cuda_is_unusable() -> list[Finding]:

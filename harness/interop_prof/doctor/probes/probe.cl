@@ -1,0 +1,1 @@
+kernel void probe(global int* out) { *out = 1; }
