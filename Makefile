@@ -22,10 +22,10 @@ all: install targets
 test: lint all test-programs toolchains
 	$(VENV)/pytest -n auto -m 'not slow' $(PYTEST_ARGS)
 
-test-slow: all test-programs toolchains
+test-slow: build/dev-tools all test-programs toolchains
 	$(VENV)/pytest -n auto -m slow $(PYTEST_ARGS)
 
-lint: build/installed
+lint: build/dev-tools
 	$(VENV)/ruff check .
 	$(VENV)/ruff format --check .
 	$(VENV)/mypy
@@ -48,8 +48,15 @@ build/installed: .venv/ready pyproject.toml $(NATIVE_SOURCES)
 	@echo "==> Building and installing interop-prof"
 	@$(VENV)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")' \
 		| $(VENV)/pip install --quiet -r /dev/stdin
-	@$(VENV)/pip install --quiet --no-build-isolation --editable '.[dev]' \
+	@$(VENV)/pip install --quiet --no-build-isolation --editable . \
 		-Cbuild-dir=build/native -Ccmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON
+	@touch $@
+
+# Apart from the project, because `make demo` does not need them.
+build/dev-tools: pyproject.toml | build/installed
+	@echo "==> Installing the test and lint tools"
+	@$(VENV)/python -c 'import tomllib; print(*tomllib.load(open("$<", "rb"))["project"]["optional-dependencies"]["dev"], sep="\n")' \
+		| $(VENV)/pip install --quiet -r /dev/stdin
 	@touch $@
 
 $(OLDEST)/.installed: PACKAGES := openjdk=17 maven dotnet-sdk=8
@@ -73,4 +80,4 @@ $(PTX): targets/kernels/kernels.cu tools/compile_ptx.py | .venv/ready
 
 toolchains: $(OLDEST)/.installed $(NEWEST)/.installed $(OPENCL_LOADER)
 
-include $(sort $(wildcard targets/*/rules.mk)) $(sort $(wildcard tests/*/rules.mk))
+include $(sort $(wildcard targets/*/rules.mk)) $(sort $(wildcard tests/*/rules.mk)) tools/demo.mk
