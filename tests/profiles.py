@@ -9,6 +9,10 @@ def scenario(name, *arguments):
     return [PROGRAMS / "cuda_scenarios", TARGETS / "kernels.ptx", name, *arguments]
 
 
+def opencl_scenario(name, *arguments):
+    return [PROGRAMS / "opencl_scenarios", name, *arguments]
+
+
 def launches(report):
     return tuple(report["launches"][key] for key in ("seen", "timed", "failed"))
 

@@ -9,6 +9,7 @@ from pathlib import Path
 SOURCES = {
     "driver": ("cuda.h", r"^\s*(CUDA_SUCCESS|CUDA_ERROR_\w+)\s*=\s*(\d+)"),
     "runtime": ("driver_types.h", r"^\s*(cudaSuccess|cudaError\w+)\s*=\s*(\d+)"),
+    "opencl": ("CL/cl.h", r"^#define (CL_\w+)\s+(-\d+)"),
 }
 
 

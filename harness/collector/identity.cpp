@@ -20,13 +20,6 @@ int rank() {
   return -1;
 }
 
-bool is_loaded(std::string_view library) {
-  auto matches = [](dl_phdr_info* object, size_t, void* wanted) -> int {
-    return *static_cast<std::string_view*>(wanted) == basename(object->dlpi_name);
-  };
-  return dl_iterate_phdr(matches, &library);
-}
-
 // The setting lists each runtime's name and library, as in "jvm=libjvm.so,clr=libcoreclr.so".
 std::string_view runtime() {
   for (std::string_view rest = setting("RUNTIMES"); !rest.empty();) {
@@ -39,6 +32,13 @@ std::string_view runtime() {
 }
 
 }  // namespace
+
+bool is_loaded(std::string_view library) {
+  auto matches = [](dl_phdr_info* object, size_t, void* wanted) -> int {
+    return *static_cast<std::string_view*>(wanted) == basename(object->dlpi_name);
+  };
+  return dl_iterate_phdr(matches, &library);
+}
 
 void identify(ProcessRecord& process) {
   timespec wall;

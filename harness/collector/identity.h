@@ -1,8 +1,13 @@
 #pragma once
 
+#include <string_view>
+
 #include "records.h"
 
 namespace collector {
+
+// Whether a shared library with this file name is in the process.
+bool is_loaded(std::string_view library);
 
 // Fills in who this process is.
 void identify(ProcessRecord& process);

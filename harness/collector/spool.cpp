@@ -37,12 +37,6 @@ struct Spool {
   std::atomic<uint64_t> size{0};
 } spool;
 
-// Growing a file past this limit would kill the program with SIGXFSZ.
-bool within_file_size_limit(uint64_t size) {
-  rlimit limit;
-  return getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
-}
-
 // Null with errno set on failure. No descriptor stays open, since programs close ones they do not know.
 char* map(const char* file, uint64_t offset, size_t size, bool lock) {
   char path[sizeof spool.folder + 32];
@@ -84,6 +78,11 @@ __attribute__((constructor)) void forget_after_fork() {
 }
 
 }  // namespace
+
+bool within_file_size_limit(uint64_t size) {
+  rlimit limit;
+  return getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
+}
 
 ProcessRecord* open_spool() {
   std::call_once(spool.opening, make_folder);

@@ -23,6 +23,9 @@ bool recording();
 
 void stop_recording(int error);
 
+// Growing a file past this limit would kill the program with SIGXFSZ.
+bool within_file_size_limit(uint64_t size);
+
 // Replaces a full block with a new one, or stops the recording. `unmap` says that no record of the old
 // block is still being written.
 bool renew(Block& block, int kind, const char* file, bool unmap);

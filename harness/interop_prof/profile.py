@@ -63,7 +63,7 @@ class Kernel:
 
 @dataclass(frozen=True)
 class Transfer:
-    """The copies in one direction, or the memsets."""
+    """The copies in one direction, the memsets, the maps (DtoH) or the unmaps (HtoD)."""
 
     op: str
     direction: str | None
@@ -127,6 +127,7 @@ class Loss:
     launches: int
     copies: int
     memsets: int
+    maps: int
     drained: bool
     first_launch: str | None
 

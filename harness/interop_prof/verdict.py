@@ -20,6 +20,7 @@ _EXPLAINED_LOSSES = {
     "still_running": "it is still running",
     "spool_damaged": "its spool is cut short",
     "cupti_failed": "CUPTI refused to start",
+    "opencl_command_failed": "a command failed on the device",
 }
 
 
@@ -66,7 +67,7 @@ def _who(profile: Profile, process_id: str | None) -> str:
 
 def _losses(profile: Profile) -> Iterator[Diagnostic]:
     for loss in profile.losses:
-        counts = {"launch": loss.launches, "copy": loss.copies, "memset": loss.memsets}
+        counts = {"launch": loss.launches, "copy": loss.copies, "memset": loss.memsets, "map": loss.maps}
         what = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
         yield _diagnostic("timings-lost", who=_who(profile, loss.process), what=what, why=_why(profile, loss))
 
@@ -104,10 +105,10 @@ def _values(profile: Profile, event: Event) -> dict[str, object]:
     return {
         "who": _who(profile, event.process),
         "value": value,
-        "text": event.text,
+        "text": (event.text or "").rstrip(),
         "time": duration(event.time_ns),
         "duration": duration(value * 1e6),
-        "error": status_name("driver", value),
+        "error": status_name("opencl" if value < 0 else "driver", value),
         "suspect": next(suspects, None) or "unknown",
         "reason": full if event.text else "the spool reached its size limit. Raise --spool-limit",
         "cuda_version": f"{value // 1000}.{value % 1000 // 10}",
@@ -135,6 +136,8 @@ def _unused_range(profile: Profile) -> Iterator[Diagnostic]:
 def _last_resort(profile: Profile) -> Diagnostic:
     if not profile.processes:
         return _diagnostic("gpu-unused")
+    if not profile.api_calls and any(event.event == "opencl_started" for event in profile.events):
+        return _diagnostic("no-opencl-platform")
     failures = (
         f" Its first failed call was {calls.function}, with {calls.error}." for calls in profile.failed_calls
     )

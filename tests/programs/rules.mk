@@ -14,3 +14,15 @@ $(PROGRAMS)/%: tests/programs/%.cpp | build/installed
 $(PROGRAMS)/lib%.so: tests/programs/%.cpp | build/installed $(OLDEST)/.installed
 	@mkdir -p $(@D)
 	@$(TEST_CXX) -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux -shared -fPIC $< -o $@ -ldl
+
+# The CUDA toolkit's OpenCL loader, which ignores layers.
+TOOLKIT_LOADER := build/tests/toolkit/libOpenCL.so.1
+$(TOOLKIT_LOADER): | build/installed
+	@mkdir -p $(@D)
+	@cp $(NVIDIA_INCLUDE)/../lib/$(@F) $@
+
+test-programs: $(PROGRAMS)/opencl_scenarios $(PROGRAMS)/libcount_events.so
+$(PROGRAMS)/opencl_scenarios: tests/programs/opencl_scenarios.cpp $(TOOLKIT_LOADER)
+	@echo "==> Building $(@F)"
+	@mkdir -p $(@D)
+	@$(TEST_CXX) $^ -o $@

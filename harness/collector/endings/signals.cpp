@@ -14,7 +14,9 @@
 #include <atomic>
 
 #include "endings/drain.h"
+#include "endings/driver_signals.h"
 #include "guest.h"
+#include "opencl/loaders.h"
 
 namespace collector {
 namespace {
@@ -37,6 +39,11 @@ bool is_among(int number, const int (&numbers)[N]) {
 
 bool is_watched(int number) {
   return watching && (is_among(number, kFaults) || is_among(number, kRequests)) && opened_spool();
+}
+
+bool is_from_driver(int number, const struct sigaction& action, const void* caller) {
+  bool installs = action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
+  return installs && (is_among(number, kFaults) || is_among(number, kRequests)) && opencl::is_in_driver(caller);
 }
 
 // A thread inside a driver may hold a lock that the flusher needs, so it gets a second to come out.
@@ -110,7 +117,9 @@ void raise_deferred_signal() {
 using namespace collector;
 
 EXPORTED int sigaction(int number, const struct sigaction* action, struct sigaction* previous) noexcept {
-  struct sigaction ours = our_action();
+  struct sigaction ours = our_action(), current;
+  if (action && is_from_driver(number, *action, __builtin_return_address(0)) && sigaction(number, nullptr, &current) == 0)
+    action = arbitrate(number, *action, current);
   if (action && action->sa_handler == SIG_DFL && is_watched(number)) action = &ours;
   int result = next_sigaction.get()(number, action, previous);
   if (result == 0 && previous && previous->sa_handler == on_signal) *previous = {};

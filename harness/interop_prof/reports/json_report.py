@@ -37,6 +37,7 @@ def document(profile: Profile) -> dict[str, Any]:
         "kernels": [asdict(kernel) | {"call_sites": [], "metrics": {}} for kernel in profile.kernels],
         "copies": [_without(copies, "op") for copies in profile.copies],
         "memsets": next(memsets, {"count": 0, "bytes": 0, "total_ns": None, "bytes_per_second": None}),
+        "maps": [_without(row, "op") for row in profile.transfers if row.op == "map"],
         "allocations": [asdict(allocations) for allocations in profile.allocations],
         "api_calls": [asdict(calls) for calls in profile.api_calls],
         "failed_calls": [_without(calls, "is_launch") for calls in profile.failed_calls],

@@ -8,7 +8,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from interop_prof.profile import Kernel, Profile
+from interop_prof.profile import Kernel, Profile, Transfer
 from interop_prof.store.sql import Connection
 from interop_prof.store.summarising import summarise
 from interop_prof.terminal import printable
@@ -39,7 +39,8 @@ def _opening(profile: Profile, judgement: Judgement) -> Iterator[Text]:
     if setting := _setting(profile):
         yield Text(printable(setting), "dim")
     for diagnostic in judgement.diagnostics:
-        yield Text.assemble((f"{diagnostic.code}: ", "bold"), printable(diagnostic.message))
+        lines = map(printable, diagnostic.message.split("\n"))  # A build log has several.
+        yield Text.assemble((f"{diagnostic.code}: ", "bold"), "\n    ".join(lines))
 
 
 def headline(profile: Profile, judgement: Judgement) -> str:
@@ -75,7 +76,7 @@ def _sections(profile: Profile) -> Iterator[RenderableType]:
         ["Copy", "Total", "Count", "Bytes", "Throughput"],
         [
             [
-                "memset" if row.op == "memset" else row.direction or "(unknown)",
+                _transfer_name(row),
                 *(duration(row.total_ns), f"{row.count:,}", size(row.bytes), rate(row.bytes_per_second)),
             ]
             for row in profile.transfers
@@ -97,6 +98,12 @@ def _sections(profile: Profile) -> Iterator[RenderableType]:
         ["NVTX range", "Total", "Count"],
         [[row.name, duration(row.total_ns), f"{row.count:,}"] for row in profile.ranges],
     )
+
+
+def _transfer_name(transfer: Transfer) -> str:
+    if transfer.op == "copy":
+        return transfer.direction or "(unknown)"
+    return "unmap" if transfer.direction == "HtoD" else transfer.op
 
 
 def _kernel_row(kernel: Kernel) -> list[str]:

@@ -63,7 +63,7 @@ class ProcessSpool:
 
     def is_cut(self) -> bool:
         """The collector grows a file by whole pages, so any other size means that it was cut off since."""
-        return any(size % PAGE for kind, size in self._sizes.items() if kind != "process")
+        return any(size % PAGE for kind, size in self._sizes.items() if kind not in ("process", "load"))
 
 
 def decode(text: bytes) -> str:

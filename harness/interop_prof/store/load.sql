@@ -14,10 +14,10 @@ SELECT getvariable('process'), api_of(api), correlation, op_of(op), since_origin
        span(queued, start), span(submitted, start), nullif(stack, 0), device, context, stream, nullif(graph, 0),
        nullif(kernel, 0), nullif(global_x, 0), nullif(global_y, 0), nullif(global_z, 0),
        nullif(block_x, 0), nullif(block_y, 0), nullif(block_z, 0), nullif(registers, 0),
-       static_shared, dynamic_shared, local_memory, bytes, direction_of(direction), memory_of(source),
-       memory_of(target)
+       said(static_shared), said(dynamic_shared), said(local_memory), bytes, direction_of(direction),
+       memory_of(source), memory_of(target)
 FROM batch
-WHERE op_of(op) IN ('memset', 'copy', 'launch');
+WHERE op_of(op) IN ('memset', 'map', 'copy', 'launch');
 
 -- name: device
 INSERT INTO devices
@@ -38,3 +38,4 @@ ORDER BY opened.time;
 -- name: macros
 CREATE TEMP MACRO since_origin(time) AS try_cast(nullif(time, 0) AS BIGINT) - getvariable('origin');
 CREATE TEMP MACRO span(first, last) AS CASE WHEN first > 0 AND last >= first THEN try_cast(last - first AS BIGINT) END;
+CREATE TEMP MACRO said(value) AS nullif(value, 4294967295);

@@ -39,7 +39,7 @@ CREATE TABLE calls (
     start_ns BIGINT,
     duration_ns BIGINT,  -- null if the call never returned
     function UINTEGER,
-    op ENUM('other', 'load', 'synchronise', 'free', 'allocate', 'memset', 'copy', 'graph', 'launch'),
+    op ENUM('other', 'load', 'synchronise', 'free', 'allocate', 'memset', 'map', 'copy', 'graph', 'launch'),
     status INTEGER,
     error VARCHAR,       -- the name of a status that means failure
     kernel UINTEGER,
@@ -58,7 +58,7 @@ CREATE TABLE work (
     process INTEGER,
     api ENUM('cuda', 'opencl'),
     correlation UINTEGER,
-    op ENUM('memset', 'copy', 'launch'),
+    op ENUM('memset', 'map', 'copy', 'launch'),
     start_ns BIGINT,
     duration_ns BIGINT,
     queued_before_ns BIGINT,

@@ -39,8 +39,8 @@ ORDER BY total_ns DESC NULLS LAST, name, mangled_name, api;
 -- name: Transfer
 SELECT op, direction, count(*) AS count, sum(bytes) AS bytes, sum(duration_ns) AS total_ns,
        sum(bytes) FILTER (duration_ns IS NOT NULL) / nullif(sum(duration_ns), 0) * 1e9 AS bytes_per_second
-FROM internal.work WHERE op IN ('copy', 'memset') GROUP BY op, direction
-ORDER BY total_ns DESC NULLS LAST, direction;
+FROM internal.work WHERE op != 'launch' AND op != 'graph' GROUP BY op, direction
+ORDER BY total_ns DESC NULLS LAST, op, direction;
 
 -- name: Allocations
 SELECT memory, count(*) AS count, sum(bytes) AS bytes
@@ -78,11 +78,11 @@ FROM file.events LEFT JOIN file.processes USING (process) ORDER BY origin_ns NUL
 -- name: Loss
 WITH lost AS (
     SELECT process, count(*) FILTER (op IN ('launch', 'graph')) AS launches, count(*) FILTER (op = 'copy') AS copies,
-           count(*) FILTER (op = 'memset') AS memsets,
+           count(*) FILTER (op = 'memset') AS memsets, count(*) FILTER (op = 'map') AS maps,
            arg_min(coalesce(kernel, function), start_ns) FILTER (op IN ('launch', 'graph')) AS first
     FROM internal.ledger WHERE NOT is_timed GROUP BY process
 )
-SELECT processes.id AS process, launches, copies, memsets, drained, demangled AS first_launch
+SELECT processes.id AS process, launches, copies, memsets, maps, drained, demangled AS first_launch
 FROM lost JOIN file.processes USING (process)
 LEFT JOIN file.texts ON texts.process = lost.process AND texts.id = lost.first
 ORDER BY origin_ns;

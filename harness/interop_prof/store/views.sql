@@ -12,7 +12,7 @@ SELECT calls.*,
        -- A graph may skip nodes. Only if the process was cut short does a missing one mean a loss.
        timed > 0 AND timed = delivered AND (drained OR timed >= expected) AS is_timed
 FROM file.calls JOIN file.processes USING (process)
-WHERE op IN ('launch', 'graph', 'copy', 'memset') AND (status IS NULL OR status = 0 AND expected + delivered::INT > 0);
+WHERE op IN ('launch', 'graph', 'copy', 'memset', 'map') AND (status IS NULL OR status = 0 AND expected + delivered::INT > 0);
 
 -- What the devices did, and the calls of the ledger that no device reported on.
 CREATE VIEW internal.work AS

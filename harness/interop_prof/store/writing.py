@@ -6,6 +6,8 @@ from pathlib import Path
 
 from interop_prof.facts import Finding, RunFacts
 from interop_prof.spool.folder import process_folders
+from interop_prof.spool.failed_loads import missing_libraries
+from interop_prof.spool.layout import ENUMS
 from interop_prof.spool.reader import ProcessSpool
 from interop_prof.store import sql
 from interop_prof.store.loading import ProcessLoader, define_macros
@@ -27,6 +29,7 @@ class RunWriter:
         self._ids: set[str] = set()
 
     def add_spool(self, spool: Path, facts: RunFacts) -> None:
+        facts.findings += missing_libraries(spool)
         for folder in process_folders(spool):
             process = ProcessSpool(folder)
             record = process.process()
@@ -44,10 +47,11 @@ class RunWriter:
         self._ids.add(process_id)
         return len(self._ids)
 
-    def saw_a_device(self) -> bool:
-        return bool(
-            self.connection.execute("SELECT 1 FROM devices UNION ALL SELECT 1 FROM work LIMIT 1").fetchall()
-        )
+    def says_why_it_may_be_empty(self) -> bool:
+        """False if the program saw no device and used no OpenCL, so that the CUDA driver is worth asking."""
+        opencl = "SELECT 1 FROM events WHERE event LIKE 'opencl%' OR event = 'traced' AND value = ?"
+        query = f"SELECT 1 FROM devices UNION ALL SELECT 1 FROM work UNION ALL {opencl} LIMIT 1"
+        return bool(self.connection.execute(query, [ENUMS["Api"].index("opencl")]).fetchall())
 
     def finish(self, facts: RunFacts) -> None:
         for finding in dict.fromkeys(facts.findings):

@@ -10,6 +10,7 @@ from pathlib import Path
 from interop_prof import runtimes
 from interop_prof.errors import ProfilerError
 from interop_prof.libraries import link_fallbacks
+from interop_prof.libraries.opencl import choose_loader
 from interop_prof.spool.folder import LIBRARY_LINKS
 
 COLLECTOR = "libinterop_prof_collector.so"
@@ -38,8 +39,13 @@ def recording_variables(spool: Path, recording: Recording, inherited: Mapping[st
     """Also puts into the spool the links that those variables refer to."""
     links = spool / LIBRARY_LINKS
     links.mkdir(exist_ok=True)
+    opencl = choose_loader(spool / "opencl", inherited)
+    inherited = {**inherited, **opencl}
     link_fallbacks(links, inherited)
     return {
+        **opencl,
+        # Ours comes first, because ocl-icd cuts the variable at its first colon as it reads it.
+        "OPENCL_LAYERS": _joined(str(collector()), inherited.get("OPENCL_LAYERS")),
         "LD_PRELOAD": _joined(inherited.get("LD_PRELOAD"), _preloadable(collector(), links)),
         "LD_LIBRARY_PATH": _joined(inherited.get("LD_LIBRARY_PATH"), str(links)),
         "CUDA_INJECTION64_PATH": str(collector()),

@@ -26,7 +26,7 @@ def save(spool: Path, facts: RunFacts, path: Path, replace: bool) -> Path:
             writer = RunWriter(alias)
             with writer.connection:
                 writer.add_spool(spool, facts)
-                if not writer.saw_a_device():
+                if not writer.says_why_it_may_be_empty():
                     facts.findings += why_cuda_is_unusable()
                 writer.finish(facts)
                 writer.connection.execute("CHECKPOINT file; DETACH file")
@@ -49,7 +49,7 @@ def show(path: Path, quiet: bool) -> Verdict:
     judgement = judge(profile)
     if quiet:
         for diagnostic in judgement.diagnostics:
-            tell(printable(f"{diagnostic.code}: {diagnostic.message}"))
+            tell(f"{diagnostic.code}: {diagnostic.message}")
         return judgement.verdict
     print(file=sys.stderr)
     text_report.show(profile, judgement, sys.stderr)

@@ -1,0 +1,32 @@
+#include "endings/driver_signals.h"
+
+#include <dlfcn.h>
+
+namespace collector {
+namespace {
+
+struct sigaction drivers, runtimes, both;
+
+// PoCL before 7.0 handles SIGFPE so that a kernel may divide by zero. Its kernels are shared libraries,
+// and the dynamic loader knows nothing of a runtime's code.
+void on_arithmetic_fault(int number, siginfo_t* info, void* context) {
+  Dl_info object;
+  const struct sigaction& action = dladdr(info->si_addr, &object) ? drivers : runtimes;
+  action.sa_flags & SA_SIGINFO ? action.sa_sigaction(number, info, context) : action.sa_handler(number);
+}
+
+}  // namespace
+
+// LLVM's handlers only remove temporary files, and then let the process die.
+const struct sigaction* arbitrate(int number, const struct sigaction& wanted, const struct sigaction& current) {
+  bool llvms = wanted.sa_flags & SA_RESETHAND;
+  if (number != SIGFPE || llvms || current.sa_sigaction == on_arithmetic_fault) return nullptr;
+  if (current.sa_handler == SIG_DFL || current.sa_handler == SIG_IGN) return &wanted;
+  drivers = wanted;
+  both = runtimes = current;
+  both.sa_sigaction = on_arithmetic_fault;
+  both.sa_flags |= SA_SIGINFO;
+  return &both;
+}
+
+}  // namespace collector

@@ -1,0 +1,105 @@
+// Reads, writes, copies, fills and maps. In a direction, an image is an "A", as a CUDA array is.
+#include <map>
+#include <mutex>
+
+#include "opencl/commands.h"
+#include "opencl/memory.h"
+
+namespace collector::opencl {
+namespace {
+
+struct Transfer {
+  Direction direction;
+  uint64_t bytes;
+};
+
+struct Mappings {
+  std::mutex mutex;
+  std::multimap<void*, uint64_t> bytes;
+};
+
+uint64_t volume(const size_t* region) { return region[0] * region[1] * region[2]; }
+
+uint64_t image_bytes(cl_mem image, const size_t* region) {
+  return volume(region) * info<size_t>(next.clGetImageInfo, image, CL_IMAGE_ELEMENT_SIZE);
+}
+
+Direction between(const void* to, const void* from) {
+  if (is_shared_virtual(from)) return is_shared_virtual(to) ? Direction::DtoD : Direction::DtoH;
+  return is_shared_virtual(to) ? Direction::HtoD : Direction::HtoH;
+}
+
+// An unmap names only an address, so the size is kept from the map.
+Transfer mapped(void* address, uint64_t bytes) {
+  std::lock_guard lock(immortal<Mappings>().mutex);
+  immortal<Mappings>().bytes.emplace(address, bytes);
+  return {Direction::DtoH, bytes};
+}
+
+Transfer unmapped(void* address) {
+  std::lock_guard lock(immortal<Mappings>().mutex);
+  auto mapping = immortal<Mappings>().bytes.extract(address);
+  return {Direction::HtoD, mapping ? mapping.mapped() : 0};
+}
+
+void describe(WorkRecord& work, Transfer transfer) { work.direction = transfer.direction, work.bytes = transfer.bytes; }
+
+// Each of these functions takes a queue first and an event last. `AT(N)` is its Nth argument, from 0.
+template <typename Describe, typename... Arguments>
+cl_int transfer(const char* name, Op op, Describe what, cl_int (*function)(Arguments...), Arguments... arguments) {
+  std::tuple all(arguments...);
+  cl_event*& event = std::get<sizeof...(Arguments) - 1>(all);
+  return enqueue(
+      Call(name, op), std::get<0>(all), event, [&](cl_event* out) { return event = out, std::apply(function, all); },
+      [&](WorkRecord& work) { describe(work, what(all)); });
+}
+
+// These return an address, and take the place for a status after the event.
+template <typename Bytes, typename... Arguments>
+void* map(const char* name, Bytes bytes, void* (*function)(Arguments...), Arguments... arguments) {
+  std::tuple all(arguments...);
+  cl_event*& event = std::get<sizeof...(Arguments) - 2>(all);
+  cl_int own_status = CL_SUCCESS, *&status = std::get<sizeof...(Arguments) - 1>(all);
+  if (!status) status = &own_status;
+  void* address = nullptr;
+  enqueue(
+      Call(name, Op::map), std::get<0>(all), event,
+      [&](cl_event* out) { return event = out, address = std::apply(function, all), *status; },
+      [&](WorkRecord& work) { describe(work, mapped(address, bytes(all))); });
+  return address;
+}
+
+}  // namespace
+
+#define AT(position) std::get<position>(all)
+#define TRANSFER(name, op, ...)                                                                          \
+  layer.name = ANY_ARGUMENTS(name) {                                                                     \
+    return transfer(#name, Op::op, [](auto& all) { return Transfer{__VA_ARGS__}; }, next.name, arguments...); \
+  }
+#define MAP(name, bytes) \
+  layer.name = ANY_ARGUMENTS(name) { return map(#name, [](auto& all) { return bytes; }, next.name, arguments...); }
+
+void intercept_transfers(Functions& layer) {
+  TRANSFER(clEnqueueReadBuffer, copy, Direction::DtoH, AT(4));
+  TRANSFER(clEnqueueWriteBuffer, copy, Direction::HtoD, AT(4));
+  TRANSFER(clEnqueueCopyBuffer, copy, Direction::DtoD, AT(5));
+  TRANSFER(clEnqueueReadBufferRect, copy, Direction::DtoH, volume(AT(5)));
+  TRANSFER(clEnqueueWriteBufferRect, copy, Direction::HtoD, volume(AT(5)));
+  TRANSFER(clEnqueueCopyBufferRect, copy, Direction::DtoD, volume(AT(5)));
+  TRANSFER(clEnqueueReadImage, copy, Direction::AtoH, image_bytes(AT(1), AT(4)));
+  TRANSFER(clEnqueueWriteImage, copy, Direction::HtoA, image_bytes(AT(1), AT(4)));
+  TRANSFER(clEnqueueCopyImage, copy, Direction::AtoA, image_bytes(AT(1), AT(5)));
+  TRANSFER(clEnqueueCopyImageToBuffer, copy, Direction::AtoD, image_bytes(AT(1), AT(4)));
+  TRANSFER(clEnqueueCopyBufferToImage, copy, Direction::DtoA, image_bytes(AT(2), AT(5)));
+  TRANSFER(clEnqueueSVMMemcpy, copy, between(AT(2), AT(3)), AT(4));
+  TRANSFER(clEnqueueFillBuffer, memset, Direction::unknown, AT(5));
+  TRANSFER(clEnqueueFillImage, memset, Direction::unknown, image_bytes(AT(1), AT(4)));
+  TRANSFER(clEnqueueSVMMemFill, memset, Direction::unknown, AT(4));
+  MAP(clEnqueueMapBuffer, AT(5));
+  MAP(clEnqueueMapImage, image_bytes(AT(1), AT(5)));
+  TRANSFER(clEnqueueSVMMap, map, mapped(AT(3), AT(4)));
+  TRANSFER(clEnqueueUnmapMemObject, map, unmapped(AT(2)));
+  TRANSFER(clEnqueueSVMUnmap, map, unmapped(AT(1)));
+}
+
+}  // namespace collector::opencl
