@@ -20,7 +20,10 @@ Next<void(int)> next_exit("exit"), next_quick_exit("quick_exit"), next_immediate
 void exiting(int status) {
   drain();
   yield_to_fatal_signal();
-  if (ProcessRecord* process = opened_spool()) process->exit_status = status & 0xff;
+  if (ProcessRecord* process = opened_spool()) {
+    process->exit_status = status & 0xff;
+    process->exit_signal = 0;  // A SIGABRT that the program handled did not end it after all.
+  }
 }
 
 [[noreturn]] void leave(Next<void(int)>& how, int status) {

@@ -4,6 +4,7 @@
 // keep that so, and to hide it. The JVM and the CLR therefore handle their signals as they always do:
 // null checks, shutdown hooks and crash reports come first. Each ends a process by restoring the
 // default action and raising the signal again, or by calling `abort`, and that is when we run.
+// aborts.h has the one exception.
 #include "endings/signals.h"
 
 #include <pthread.h>
@@ -13,6 +14,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "endings/aborts.h"
 #include "endings/drain.h"
 #include "endings/driver_signals.h"
 #include "guest.h"
@@ -81,10 +83,16 @@ struct sigaction our_action() {
   return action;
 }
 
-void replace_default(int number) {
+void watch(int number) {
   struct sigaction current, ours = our_action();
-  if (next_sigaction.get()(number, nullptr, &current) == 0 && current.sa_handler == SIG_DFL)
-    next_sigaction.get()(number, &ours, nullptr);
+  if (next_sigaction.get()(number, nullptr, &current) != 0) return;
+  if (current.sa_handler == SIG_DFL) next_sigaction.get()(number, &ours, nullptr);
+  else if (number == SIGABRT && wrap_abort_handler(current)) next_sigaction.get()(number, &current, nullptr);
+}
+
+void hide_ours(struct sigaction& action) {
+  if (action.sa_handler == on_signal) action = {};
+  unwrap_abort_handler(action);
 }
 
 __attribute__((constructor)) void prepare() {
@@ -97,8 +105,17 @@ __attribute__((constructor)) void prepare() {
 
 void watch_signals() {
   watching = true;
-  for (int number : kFaults) replace_default(number);
-  for (int number : kRequests) replace_default(number);
+  for (int number : kFaults) watch(number);
+  for (int number : kRequests) watch(number);
+}
+
+void drain_before_abort() {
+  ProcessRecord* process = opened_spool();
+  if (!process) return;
+  bool already = signalled.exchange(true);
+  drain();
+  process->exit_signal = SIGABRT;
+  if (!already) signalled = false;  // After a plain `raise`, the program goes on, and may exit.
 }
 
 void yield_to_fatal_signal() {
@@ -122,7 +139,8 @@ EXPORTED int sigaction(int number, const struct sigaction* action, struct sigact
     action = arbitrate(number, *action, current);
   if (action && action->sa_handler == SIG_DFL && is_watched(number)) action = &ours;
   int result = next_sigaction.get()(number, action, previous);
-  if (result == 0 && previous && previous->sa_handler == on_signal) *previous = {};
+  if (result == 0 && previous) hide_ours(*previous);
+  if (result == 0 && action && number == SIGABRT && is_watched(number)) watch(number);
   return result;
 }
 
@@ -131,6 +149,9 @@ EXPORTED sighandler_t signal(int number, sighandler_t handler) noexcept {
     struct sigaction standard {}, previous;
     return sigaction(number, &standard, &previous) == 0 ? previous.sa_handler : SIG_ERR;
   }
-  sighandler_t previous = next_signal.get()(number, handler);
-  return previous == on_signal ? SIG_DFL : previous;
+  struct sigaction previous {};
+  previous.sa_handler = next_signal.get()(number, handler);
+  hide_ours(previous);
+  if (number == SIGABRT && is_watched(number)) watch(number);
+  return previous.sa_handler;
 }

@@ -5,6 +5,9 @@ namespace collector {
 // From now on, a signal that would end the process by its default action drains first.
 void watch_signals();
 
+// Called when a handler of a SIGABRT that the process raised itself has returned.
+void drain_before_abort();
+
 // While a fatal signal's drain goes on, the other threads still run. One that reaches `exit` waits here,
 // so that the process ends by the signal, as it would have without us.
 void yield_to_fatal_signal();
