@@ -109,15 +109,28 @@ class Shell:
         assert outcome.status == 0, outcome.stderr
         return json.loads(outcome.stdout)
 
+    @staticmethod
+    def profiling(command, *arguments):
+        """The command line that profiles a program into run.iprof."""
+        return [PROFILER, command, "-o", "run.iprof", "--force", *arguments]
+
     def profile(self, command, *arguments, **options):
         """Profiles a program into run.iprof, and returns the outcome and the JSON report."""
-        outcome = self.profiler(command, "-o", "run.iprof", "--force", *arguments, **options)
+        outcome = self.run(*self.profiling(command, *arguments), **options)
         assert (self.folder / "run.iprof").exists(), outcome
         return outcome, self.report("run.iprof")
 
     def close(self):
         for child in self._children:
             child.kill()
+
+
+def until(condition):
+    """Waits for something that gives no signal of its own."""
+    deadline = time.monotonic() + TIMEOUT
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.02)
 
 
 def without_ours(outcome):

@@ -29,7 +29,7 @@ void record_load(const char* error) {
   static std::atomic<int> count{0};
   if (!*settings().spool || ++count > kMostRecords) return;
   LoadRecord record{};
-  memcpy(record.library, requested, sizeof requested);
+  strcpy(record.library, requested);
   snprintf(record.error, sizeof record.error, "%s", error);
   record.valid = 1;
   char path[PATH_MAX + 16];

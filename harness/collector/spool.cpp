@@ -110,6 +110,7 @@ bool renew(Block& block, int kind, const char* file, bool unmap) {
   if (spool.size.fetch_add(size) + size > settings().spool_limit) return stop_recording(0), false;
   char* memory = map(file, spool.file_sizes[kind].fetch_add(size), size, false);
   if (!memory) return stop_recording(errno), false;
+  __atomic_fetch_add(&spool.process.load()->reserved, size, __ATOMIC_RELAXED);
   block = {memory, memory, memory + size};
   return true;
 }

@@ -6,12 +6,12 @@ import signal
 import sys
 from importlib.metadata import version
 
-from interop_prof.commands import doctor, options, report, run
+from interop_prof.commands import doctor, env, merge, options, report, run
 from interop_prof.errors import ProfilerError
 from interop_prof.hosting import undo_locale_coercion
 from interop_prof.terminal import tell
 
-COMMANDS = [run, report, doctor]
+COMMANDS = [run, report, merge, env, doctor]
 
 
 def build_parser() -> options.Parser:

@@ -1,6 +1,7 @@
 // Small CUDA programs, each with known counts: cuda_scenarios KERNELS.ptx SCENARIO [NUMBER]
 #include <cuda.h>
 #include <cuda_runtime_api.h>
+#include <cupti.h>
 #include <dlfcn.h>
 #include <nvtx3/nvToolsExt.h>
 #include <sys/wait.h>
@@ -229,6 +230,13 @@ void exit_under_threads() {
   gpu.spin(1, 50000000), cuStreamSynchronize(nullptr);
 }
 
+void subscribes() {
+  const char* cupti = getenv(getenv("INTEROP_PROF_CUPTI") ? "INTEROP_PROF_CUPTI" : "INTEROP_PROF_CUPTI_13");
+  CUpti_SubscriberHandle subscriber;
+  CHECK(FROM(cupti, cuptiSubscribe)(&subscriber, [](void*, auto, auto, const void*) {}, nullptr));
+  Gpu().spin(3);
+}
+
 const std::map<std::string, void (*)()> kScenarios = {
     {"everything", everything},
     {"runtime-api", runtime_api},
@@ -246,6 +254,7 @@ const std::map<std::string, void (*)()> kScenarios = {
     {"fork-first", fork_first},
     {"streaming", streaming},
     {"exit-under-threads", exit_under_threads},
+    {"subscribes", subscribes},
     {"queued", [] { Gpu().spin(number); }},
     {"many", [] { Gpu().spin(number, 0); }},
     {"queued-then-wait", [] { Gpu().spin(number), wait_to_be_ended(); }},

@@ -7,10 +7,10 @@ $(PROGRAMS)/cuda_scenarios: tests/programs/cuda_scenarios.cpp $(DOUBLE)
 	@mkdir -p $(@D)
 	@$(TEST_CXX) $^ -o $@ -ldl
 
-test-programs: $(PROGRAMS)/count_system_calls $(PROGRAMS)/libcount_allocations.so
+test-programs: $(PROGRAMS)/open_libraries $(PROGRAMS)/count_system_calls $(PROGRAMS)/libcount_allocations.so
 $(PROGRAMS)/%: tests/programs/%.cpp | build/installed
 	@mkdir -p $(@D)
-	@$(TEST_CXX) $< -o $@
+	@$(TEST_CXX) $< -o $@ -ldl -Wl,--enable-new-dtags,-rpath,'$$ORIGIN'
 $(PROGRAMS)/lib%.so: tests/programs/%.cpp | build/installed $(OLDEST)/.installed
 	@mkdir -p $(@D)
 	@$(TEST_CXX) -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux -shared -fPIC $< -o $@ -ldl

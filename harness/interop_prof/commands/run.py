@@ -112,7 +112,7 @@ def _finish(
     from interop_prof.supervisor import saving
 
     workspace.keep = True
-    path = saving.save(workspace.spool, ended.facts, destination.path(ended.pid), destination.force)
+    path = saving.save_spool(workspace.spool, ended.facts, destination.path(ended.pid), destination.force)
     workspace.keep = False
     verdict = saving.show(path, arguments.quiet)
     for template in arguments.report:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from interop_prof.libraries.aliases import ALIASES, COMPANION, SONAME, spellings, windows_name
+from interop_prof.libraries.links import link
 from interop_prof.libraries.loader import Place, is_loadable, loader_places
 from interop_prof.libraries.toolkits import cuda_of_driver, cuda_of_folder, unlisted_places
 
@@ -29,7 +30,7 @@ def link_fallbacks(folder: Path, environment: Mapping[str, str]) -> None:
             links = dict.fromkeys(names, target) | links
     folder.mkdir(parents=True, exist_ok=True)
     for name, target in links.items():
-        (folder / name).symlink_to(target)
+        link(folder / name, target)
 
 
 def ranked_copies(listed: list[Place], unlisted: list[Place]) -> list[Copy]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from interop_prof.libraries.links import link
 from interop_prof.libraries.loader import installed_libraries
 
 NAMES = ("libOpenCL.so.1", "libOpenCL.so")
@@ -26,7 +27,7 @@ def choose_loader(folder: Path, environment: Mapping[str, str]) -> dict[str, str
         return {}
     folder.mkdir(exist_ok=True)
     for name in displaced:
-        (folder / name).symlink_to(substitute)
+        link(folder / name, substitute)
     return {
         "LD_LIBRARY_PATH": ":".join(filter(None, [str(folder), environment.get("LD_LIBRARY_PATH")])),
         "INTEROP_PROF_DISPLACED_LOADER": str(next(iter(displaced.values()))),

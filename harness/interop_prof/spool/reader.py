@@ -14,7 +14,6 @@ Records = np.ndarray[Any, np.dtype[np.void]]
 
 BATCH = 1 << 19
 """Records held at once, which keeps the supervisor's memory flat."""
-PAGE = 4096
 
 
 def dtype(kind: str) -> np.dtype[np.void]:
@@ -62,8 +61,14 @@ class ProcessSpool:
         return {id_: decode(b"".join(parts)) for id_, parts in pieces.items()}
 
     def is_cut(self) -> bool:
-        """The collector grows a file by whole pages, so any other size means that it was cut off since."""
-        return any(size % PAGE for kind, size in self._sizes.items() if kind not in ("process", "load"))
+        record = self.process()
+        if record is None:
+            return True
+        # Measured after the record was read, in case the process still runs.
+        return bool(
+            sum(_size(self.folder / kind) for kind in layout.RECORDS if kind != "process")
+            < record["reserved"]
+        )
 
 
 def decode(text: bytes) -> str:

@@ -62,11 +62,21 @@ def attach(connection: sql.Connection, path: Path, name: str) -> None:
     try:
         if magic != b"DUCK":
             raise _not_a_run(path)
-        # By its descriptor, so that DuckDB reads nothing into the name, and no log that lies beside it.
+        _refuse_a_log(path)
+        # By its descriptor, so that DuckDB reads nothing into the name, such as a URL scheme.
         connection.execute(f"ATTACH '/proc/self/fd/{descriptor}' AS {name} (TYPE duckdb, READ_ONLY)")
     finally:
         os.close(descriptor)
     _check_tables(connection, path, name)
+
+
+def _refuse_a_log(path: Path) -> None:
+    """DuckDB would replay a write-ahead log that lies beside the file. We never leave one."""
+    for log in (Path(f"{path.resolve()}.wal{ending}") for ending in ("", ".checkpoint", ".recovery")):
+        if os.path.lexists(log):
+            raise ProfilerError(
+                f"{log} would change what {path} holds. Close the program that made it, or remove it."
+            )
 
 
 def _check_tables(connection: sql.Connection, path: Path, name: str) -> None:

@@ -5,8 +5,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from interop_prof.facts import Finding, RunFacts
-from interop_prof.spool.folder import process_folders
 from interop_prof.spool.failed_loads import missing_libraries
+from interop_prof.spool.folder import process_folders
 from interop_prof.spool.layout import ENUMS
 from interop_prof.spool.reader import ProcessSpool
 from interop_prof.store import sql
@@ -24,7 +24,7 @@ class RunWriter:
     def __init__(self, location: str | None) -> None:
         self.connection = sql.connect()
         target = f"{sql.literal(location)} AS file {STORAGE}" if location else "':memory:' AS file"
-        self.connection.execute(f"ATTACH {target}; USE file; BEGIN; {sql.script('schema')}")
+        self.connection.execute(f"ATTACH {target}; USE file; {sql.script('schema')}")
         define_macros(self.connection)
         self._ids: set[str] = set()
 
@@ -59,7 +59,7 @@ class RunWriter:
         ending = astuple(facts.exit) if facts.exit else (None, None)
         row = [FORMAT, f"interop-prof {version('interop-prof')}", facts.command, *ending]
         self.connection.execute("INSERT INTO run VALUES (?, ?, ?, ?, ?)", row)
-        self.connection.execute("COMMIT; USE memory")
+        self.connection.execute("USE memory")
 
 
 def _used_a_gpu(process: ProcessSpool, stopped: bool) -> bool:

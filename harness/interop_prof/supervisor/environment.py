@@ -1,6 +1,5 @@
 """The variables that make a process, and every process that it starts, record into a spool."""
 
-import os
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from pathlib import Path
 from interop_prof import runtimes
 from interop_prof.errors import ProfilerError
 from interop_prof.libraries import link_fallbacks
+from interop_prof.libraries.links import link
 from interop_prof.libraries.opencl import choose_loader
 from interop_prof.spool.folder import LIBRARY_LINKS
 
@@ -37,6 +37,10 @@ def collector() -> Path:
 
 def recording_variables(spool: Path, recording: Recording, inherited: Mapping[str, str]) -> dict[str, str]:
     """Also puts into the spool the links that those variables refer to."""
+    if {":", ";"} & set(str(spool)):
+        raise ProfilerError(
+            f"a spool's path cannot hold a colon or a semicolon, as {spool} does. Use another folder."
+        )
     links = spool / LIBRARY_LINKS
     links.mkdir(exist_ok=True)
     opencl = choose_loader(spool / "opencl", inherited)
@@ -51,6 +55,7 @@ def recording_variables(spool: Path, recording: Recording, inherited: Mapping[st
         "CUDA_INJECTION64_PATH": str(collector()),
         "NVTX_INJECTION64_PATH": str(collector()),
         "INTEROP_PROF_SPOOL": str(spool),
+        "INTEROP_PROF_SUPERVISOR": "",
         "INTEROP_PROF_SPOOL_LIMIT": str(recording.spool_limit),
         "INTEROP_PROF_EXIT_WAIT_MS": str(round(recording.exit_wait * 1000)),
         "INTEROP_PROF_CAPTURE_RANGE": recording.capture_range or "",
@@ -62,15 +67,15 @@ def recording_variables(spool: Path, recording: Recording, inherited: Mapping[st
 
 
 def _joined(*paths: str | None) -> str:
-    return os.pathsep.join(filter(None, paths))
+    """An empty entry in the user's own list stays, since it means the working directory."""
+    return ":".join(dict.fromkeys(entry for path in paths if path for entry in path.split(":")))
 
 
 def _preloadable(library: Path, links: Path) -> str:
     """LD_PRELOAD cannot hold a path with a space or a colon, so such a one is found by its name."""
     if not {" ", ":"} & set(str(library)):
         return str(library)
-    (links / library.name).unlink(missing_ok=True)
-    (links / library.name).symlink_to(library)
+    link(links / library.name, library)
     return library.name
 
 

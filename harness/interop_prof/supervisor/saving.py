@@ -1,8 +1,8 @@
 """Turns the spool of an ended program into a run file, and shows what it holds."""
 
-import os
 import shlex
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import duckdb
@@ -20,27 +20,32 @@ from interop_prof.terminal import printable, tell
 from interop_prof.verdict import judge
 
 
-def save(spool: Path, facts: RunFacts, path: Path, replace: bool) -> Path:
+def save(fill: Callable[[RunWriter, RunFacts], None], facts: RunFacts, path: Path, replace: bool) -> Path:
     try:
         with draft_of(path) as (draft, alias):
             writer = RunWriter(alias)
             with writer.connection:
-                writer.add_spool(spool, facts)
-                if not writer.says_why_it_may_be_empty():
-                    facts.findings += why_cuda_is_unusable()
+                fill(writer, facts)
                 writer.finish(facts)
                 writer.connection.execute("CHECKPOINT file; DETACH file")
             return publish(draft, path, replace)
-    except (OSError, duckdb.Error) as error:
-        reason = (
-            os.strerror(error.errno)
-            if isinstance(error, OSError) and error.errno
-            else str(error).splitlines()[0]
-        )
-        raise ProfilerError(
-            f"cannot save {path}: {reason}. The records are kept. "
-            f"To save them elsewhere: interop-prof merge -o FILE {shlex.quote(str(spool))}"
-        ) from error
+    except OSError as error:
+        raise ProfilerError(f"cannot save {path}: {error.strerror}.") from error
+    except duckdb.Error as error:
+        raise ProfilerError(f"cannot save {path}: {str(error).splitlines()[0]}.") from error
+
+
+def save_spool(spool: Path, facts: RunFacts, path: Path, replace: bool) -> Path:
+    def fill(writer: RunWriter, facts: RunFacts) -> None:
+        writer.add_spool(spool, facts)
+        if not writer.says_why_it_may_be_empty():
+            facts.findings += why_cuda_is_unusable()
+
+    try:
+        return save(fill, facts, path, replace)
+    except ProfilerError as error:
+        cure = f"interop-prof merge -o FILE {shlex.quote(str(spool))}"
+        raise ProfilerError(f"{error} The records are kept. To save them elsewhere: {cure}") from error
 
 
 def show(path: Path, quiet: bool) -> Verdict:
