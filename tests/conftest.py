@@ -65,7 +65,7 @@ def cuda(request, has_gpu):
 
 @pytest.fixture
 def opencl(shell, has_gpu, tmp_path_factory):
-    """The machine's own OpenCL where it has a GPU, or else PoCL. The programs choose a GPU if there is one."""
+    """The machine's own OpenCL where it has a GPU, or else PoCL. The programs prefer a GPU."""
     shell.env["POCL_CACHE_DIR"] = str(tmp_path_factory.getbasetemp() / "pocl-cache")
     if has_gpu:
         return "gpu"

@@ -86,7 +86,8 @@ def test_timeout_ends_a_program_that_ignores_sigterm(shell):
 @pytest.mark.parametrize("to_group", [False, True])
 def test_a_signal_reaches_the_program_once(shell, to_group):
     script = (
-        "import signal; both = {signal.SIGINT, signal.SIGUSR2}; signal.pthread_sigmask(signal.SIG_BLOCK, both)\n"
+        "import signal; both = {signal.SIGINT, signal.SIGUSR2}\n"
+        "signal.pthread_sigmask(signal.SIG_BLOCK, both)\n"
         "print('ready', flush=True)\n"
         "while signal.sigwait(both) == signal.SIGINT: print('interrupted', flush=True)"
     )

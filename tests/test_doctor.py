@@ -2,6 +2,7 @@ import os
 import re
 import shutil
 import sys
+from importlib.metadata import distributions
 from pathlib import Path
 
 import pytest
@@ -83,6 +84,8 @@ def test_a_launch_that_loses_its_timing_fails(shell, double, no_opencl):
 
 @pytest.mark.parametrize(("driver", "major"), [(12060, 12), (13000, 13)])
 def test_the_wheel_is_chosen_by_the_driver(monkeypatch, driver, major):
+    if major == 12 and not list(distributions(name="nvidia-cuda-cupti-cu12")):
+        pytest.skip("nvidia-cuda-cupti-cu12 is not installed")
     monkeypatch.delenv("INTEROP_PROF_CUPTI", raising=False)
     assert re.fullmatch(rf"{major}\b.*libcupti.so.{major} .* fits the driver", cupti.check_cupti(driver).text)
 

@@ -47,7 +47,10 @@ def test_merge_joins_runs_and_spools_and_counts_each_process_once(shell, double)
     assert kernels(report) == {"spin": 6, "tiles::reverse<float, 64>": 1}
     assert [process["rank"] for process in report["processes"]] == [1, None]
     assert report["processes"][0] == shell.report("a.iprof")["processes"][0]
-    by_wall_clock = "SELECT rank FROM work JOIN processes USING (process) WHERE op = 'launch' ORDER BY origin_ns + start_ns"
+    by_wall_clock = (
+        "SELECT rank FROM work JOIN processes USING (process) "
+        "WHERE op = 'launch' ORDER BY origin_ns + start_ns"
+    )
     assert stored(shell.folder / "all.iprof", by_wall_clock) == [(1,)] * 3 + [(None,)] * 4
 
 

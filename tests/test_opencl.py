@@ -72,7 +72,8 @@ def test_times_are_those_of_the_programs_own_events_on_the_hosts_clock(shell):
     rows = stored(
         run,
         "SELECT work.duration_ns, calls.start_ns, work.start_ns - queued_before_ns, "
-        "work.start_ns - submitted_before_ns, work.start_ns FROM work JOIN calls USING (correlation) ORDER BY 2",
+        "work.start_ns - submitted_before_ns, work.start_ns "
+        "FROM work JOIN calls USING (correlation) ORDER BY 2",
     )
     assert [row[0] for row in rows] == [int(line) for line in outcome.stdout.split()]
     waits = stored(run, "SELECT start_ns + duration_ns FROM calls WHERE op = 'synchronise' ORDER BY 1")

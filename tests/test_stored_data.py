@@ -114,7 +114,8 @@ def test_a_damaged_run_file_is_refused_or_reads_the_same(run):
         "content AS demangled FROM read_text('/etc/passwd')",
         "DROP TABLE run; CREATE VIEW run AS SELECT 1 AS format",
         "DROP TABLE run; CREATE TABLE run (format INTEGER AS (1), written_by VARCHAR)",
-        "DROP TABLE texts; CREATE TABLE texts (process INTEGER, id UINTEGER, text VARCHAR, demangled VARCHAR AS (text))",
+        "DROP TABLE texts; "
+        "CREATE TABLE texts (process INTEGER, id UINTEGER, text VARCHAR, demangled VARCHAR AS (text))",
     ],
 )
 def test_a_run_files_own_sql_is_refused(run, sql):

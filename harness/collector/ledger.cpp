@@ -1,5 +1,6 @@
 #include "ledger.h"
 
+#include "call_sites.h"
 #include "endings/drain.h"
 #include "endings/signals.h"
 #include "guest.h"
@@ -8,6 +9,7 @@
 namespace collector {
 namespace {
 
+constexpr int kNotReady = 600;
 std::atomic<bool> in_range{false};
 
 }  // namespace
@@ -20,6 +22,7 @@ void set_capturing(bool on) {
 
 CallRecord* begin_call(Writer& writer, CallRecord call) {
   if (!capturing()) return nullptr;
+  if (call.op != Op::other) call.stack = current_stack();
   if (writer.depth == 0 && submits_work(call.op)) pass_gate(writer);
   call.thread = writer.thread;
   call.start = now();
@@ -31,6 +34,9 @@ CallRecord* begin_call(Writer& writer, CallRecord call) {
 
 void end_call(Writer& writer, CallRecord& call) {
   __atomic_store_n(&call.end, now(), __ATOMIC_RELEASE);
+  // Only now is it known that the call failed, or what a runtime call did. "Not ready" is no failure.
+  bool failed = call.status != 0 && (call.api != Api::cuda || call.status != kNotReady);
+  if (!call.stack && (failed || call.op != Op::other)) call.stack = current_stack();
   if (--writer.depth > 0) return;
   writer.submitting.store(false, std::memory_order_release);
   raise_deferred_signal();

@@ -12,6 +12,7 @@ struct Settings {
   uint64_t spool_limit;  // bytes, for this process
   uint64_t exit_wait;    // nanoseconds
   bool capture_range;
+  bool call_sites;
 };
 
 // Read as the collector loads, since a program may later clear its environment.

@@ -1,6 +1,7 @@
 """What only the supervisor knows about a run, and so is not in the spool."""
 
 import signal
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 
@@ -31,4 +32,6 @@ class RunFacts:
     exit: Exit | None = None
     exits: dict[int, Exit] = field(default_factory=dict)
     """Of the processes that the supervisor waited for, by pid."""
+    folds: Sequence[str] = ()
+    """The prefixes of --fold."""
     findings: list[Finding] = field(default_factory=list)

@@ -62,6 +62,40 @@ class Kernel:
 
 
 @dataclass(frozen=True)
+class Site:
+    """A line of the user's code. The file and line need debug information."""
+
+    method: str | None
+    file: str | None
+    line: int | None
+
+    @property
+    def place(self) -> str:
+        """As a stack trace gives it: `Main.step (Main.java:31)`."""
+        where = f"{self.file}:{self.line}" if self.file and self.line else self.file
+        return f"{self.method} ({where})" if where else self.method or "an unknown place"
+
+
+@dataclass(frozen=True)
+class CallSite(Site):
+    """The work of one kind that one line gave a device."""
+
+    api: str
+    op: str
+    mangled_name: str | None
+    direction: str | None
+    count: int
+    total_ns: int | None
+
+
+@dataclass(frozen=True)
+class Pauses:
+    count: int
+    total_ns: int
+    max_ns: int | None
+
+
+@dataclass(frozen=True)
 class Transfer:
     """The copies in one direction, the memsets, the maps (DtoH) or the unmaps (HtoD)."""
 
@@ -91,7 +125,7 @@ class ApiCalls:
 
 
 @dataclass(frozen=True)
-class FailedCalls:
+class FailedCalls(Site):
     function: str
     kernel: str | None
     status: int
@@ -147,6 +181,14 @@ class Profile:
     ranges: list[Range]
     events: list[Event]
     losses: list[Loss]
+    call_sites: list[CallSite]
+    pauses: Pauses | None
+
+    def sites_of(self, work: Kernel | Transfer) -> list[CallSite]:
+        if isinstance(work, Kernel):
+            wanted = ("launch", work.api, work.mangled_name)
+            return [site for site in self.call_sites if (site.op, site.api, site.mangled_name) == wanted]
+        return [site for site in self.call_sites if (site.op, site.direction) == (work.op, work.direction)]
 
     @property
     def copies(self) -> list[Transfer]:

@@ -22,6 +22,39 @@ class Program:
 
 
 @dataclass(frozen=True)
+class RawFrame:
+    """As the runtime's agent wrote it. A text that it did not give is empty, and an unknown line is 0."""
+
+    type: str
+    method: str
+    file: str
+    line: int
+    detail: str
+
+
+@dataclass(frozen=True)
+class Frame:
+    method: str
+    """With its type, as its author wrote it: `com.acme.Main.step`."""
+    file: str | None = None
+    """Without its folder."""
+    line: int | None = None
+    library: str | None = None
+    """`runtime`, or the name of a binding. None in the user's own code."""
+
+
+@dataclass(frozen=True)
+class Agent:
+    """What names a runtime's stacks. collector/agent.h is the native side."""
+
+    library: Path
+    variables: Callable[[Mapping[str, str], bool], Mapping[str, str]]
+    """What else it needs in the environment, given that environment and whether --exact-call-sites is on."""
+    read_frame: Callable[[RawFrame], Sequence[Frame]]
+    """The frames that one stands for, innermost first: none for a bridge, two for an inlined call."""
+
+
+@dataclass(frozen=True)
 class Runtime:
     name: str
     """As reports give it: `jvm` or `clr`."""
@@ -40,6 +73,7 @@ class Runtime:
     """
     locate: Callable[[], str]
     """Says which installation would be used and how it was found, or raises `ProfilerError`."""
+    agent: Agent | None = None
 
 
 @cache

@@ -119,12 +119,13 @@ def _values(profile: Profile, event: Event) -> dict[str, object]:
 def _refusals(profile: Profile) -> Iterator[Diagnostic]:
     for calls in profile.failed_calls:
         if calls.is_launch:
+            kernel = (calls.kernel or "an unknown kernel") + (f" at {calls.place}" if calls.method else "")
             values = {
                 "launches": counted(calls.count, "launch"),
                 "function": calls.function,
                 "error": calls.error,
             }
-            yield _diagnostic("launch-failed", kernel=calls.kernel or "an unknown kernel", **values)
+            yield _diagnostic("launch-failed", kernel=kernel, **values)
 
 
 def _unused_range(profile: Profile) -> Iterator[Diagnostic]:

@@ -198,7 +198,7 @@ void failures() {
   d.launch(d.queue);
   clEnqueueNDRangeKernel(d.queue, d.kernel, 1, nullptr, &global, &local, 0, 0, 0);
   clEnqueueNDRangeKernel(0, 0, 0, 0, 0, 0, 0, 0, 0), clEnqueueReadBufferRect(d.queue, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
-  clEnqueueWriteImage(d.queue, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0), clEnqueueMapBuffer(d.queue, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+  clEnqueueCopyBuffer(d.queue, 0, 0, 0, 0, 0, 0, 0, 0), clEnqueueMapBuffer(d.queue, 0, 0, 0, 0, 0, 0, 0, 0, 0);
   clCreateBuffer(d.context, 0, 0, 0, 0), clCreateCommandQueueWithProperties(0, 0, 0, 0), clBuildProgram(0, 0, 0, 0, 0, 0);
   clGetEventProfilingInfo(0, 0, 0, 0, 0), clGetEventInfo(0, CL_EVENT_REFERENCE_COUNT, 0, 0, 0), clReleaseMemObject(0);
 }

@@ -1,6 +1,7 @@
 // Starts tracing CUDA. The driver calls this from cuInit, because CUDA_INJECTION64_PATH names us.
 #include <mutex>
 
+#include "call_sites.h"
 #include "cuda/activity.h"
 #include "cuda/callbacks.h"
 #include "cuda/libraries.h"
@@ -45,6 +46,7 @@ void start() {
   if (result || (result = start_activity())) record_failure(result, version);
   record_event(Event::traced, int(Api::cuda));
   add_source(kActivity);
+  start_agent();
 }
 
 }  // namespace

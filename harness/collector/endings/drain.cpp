@@ -42,6 +42,8 @@ void drain() {
   --draining;
 }
 
+bool this_thread_is_ending() { return ending_here; }
+
 void pass_gate(Writer& writer) {
   // The flag is set before the gate is read, and `drain` does the reverse, so one sees the other.
   for (writer.submitting = true; gate_is_shut() && !ending_here; writer.submitting = true) {

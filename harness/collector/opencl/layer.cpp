@@ -3,6 +3,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "call_sites.h"
 #include "flusher.h"
 #include "opencl/call.h"
 #include "opencl/commands.h"
@@ -50,6 +51,7 @@ void start(cl_uint slots, void* const* below, const char* loader) {
   memcpy(table_for_later_loaders + 1, table + 1, sizeof table - sizeof *table);
   record_event(Event::traced, int(Api::opencl));
   add_source(kCommands);
+  start_agent();
 }
 
 }  // namespace

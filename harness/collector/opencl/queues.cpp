@@ -1,8 +1,6 @@
 // Turns profiling on for every queue, and hides that from a program that did not ask for it.
 #include "opencl/queues.h"
 
-#include <algorithm>
-#include <cstring>
 #include <mutex>
 #include <unordered_map>
 #include <vector>
@@ -92,14 +90,22 @@ cl_command_queue create_with_list(cl_context context, cl_device_id device, const
   });
 }
 
-cl_int answer_with_asked(cl_command_queue queue, size_t size, void* value, size_t* size_out) {
-  std::lock_guard lock(known().mutex);
-  const Properties& asked = known().queues.find(queue)->second.asked;
-  size_t needed = asked.size() * sizeof asked[0];
-  if (value && size < needed) return CL_INVALID_VALUE;
-  if (value && needed) memcpy(value, asked.data(), needed);
-  if (size_out) *size_out = needed;
-  return CL_SUCCESS;
+// Drivers differ in how they give a list back, so a queue made with the program's own list is asked.
+cl_int list_as_asked(cl_command_queue queue, size_t size, void* value, size_t* size_out) {
+  Properties asked;
+  quietly([&] {
+    std::lock_guard lock(known().mutex);
+    asked = known().queues[queue].asked;
+  });
+  auto context = info<cl_context>(next.clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
+  auto device = info<cl_device_id>(next.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
+  cl_int status = CL_SUCCESS;
+  cl_command_queue twin =
+      next.clCreateCommandQueueWithProperties(context, device, asked.empty() ? nullptr : asked.data(), &status);
+  if (!twin) return status;
+  status = next.clGetCommandQueueInfo(twin, CL_QUEUE_PROPERTIES_ARRAY, size, value, size_out);
+  next.clReleaseCommandQueue(twin);
+  return status;
 }
 
 cl_int queue_info(cl_command_queue queue, cl_command_queue_info what, size_t size, void* value, size_t* size_out) {
@@ -107,7 +113,7 @@ cl_int queue_info(cl_command_queue queue, cl_command_queue_info what, size_t siz
   bool ours = queue_of(queue).profiling_is_ours;
   if (what == CL_QUEUE_REFERENCE_COUNT) release_finished_events();
   if (ours && what == CL_QUEUE_PROPERTIES_ARRAY && next.clGetCommandQueueInfo(queue, what, 0, nullptr, nullptr) == 0)
-    return call.returns(answer_with_asked(queue, size, value, size_out));
+    return call.returns(list_as_asked(queue, size, value, size_out));
   cl_int status = call.passes(next.clGetCommandQueueInfo, queue, what, size, value, size_out);
   if (status == CL_SUCCESS && ours && what == CL_QUEUE_PROPERTIES && value)
     *static_cast<cl_command_queue_properties*>(value) &= ~cl_ulong(CL_QUEUE_PROFILING_ENABLE);

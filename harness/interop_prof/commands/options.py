@@ -66,11 +66,28 @@ def _gigabytes(text: str) -> int:
     return round(_positive(text, "gigabytes") * 1e9)
 
 
+def add_fold_option(parser: Parser) -> None:
+    parser.add_argument(
+        "--fold",
+        metavar="PREFIX",
+        action="append",
+        default=[],
+        help="treat methods that start with PREFIX as a library's, and show their caller as the call site",
+    )
+
+
 def add_recording_options(parser: Parser) -> None:
     parser.add_argument(
         "--capture-range",
         choices=["profiler-api"],
         help="record only between the program's ProfilerStart and ProfilerStop",
+    )
+    sites = parser.add_mutually_exclusive_group()
+    sites.add_argument("--no-call-sites", action="store_true", help="skip managed stacks")
+    sites.add_argument(
+        "--exact-call-sites",
+        action="store_true",
+        help=".NET: keep the frames that the JIT would inline or tail-call, at some cost in host speed",
     )
     parser.add_argument(
         "--exit-wait",
@@ -89,4 +106,10 @@ def add_recording_options(parser: Parser) -> None:
 
 
 def recording(arguments: argparse.Namespace) -> Recording:
-    return Recording(arguments.capture_range, arguments.exit_wait, arguments.spool_limit)
+    return Recording(
+        capture_range=arguments.capture_range,
+        call_sites=not arguments.no_call_sites,
+        exact_call_sites=arguments.exact_call_sites,
+        exit_wait=arguments.exit_wait,
+        spool_limit=arguments.spool_limit,
+    )

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from interop_prof import reports
@@ -17,12 +18,13 @@ def register(commands: options.Commands) -> None:
         "--format", choices=reports.FORMATS, help="default: by the ending of -o, or else text"
     )
     parser.add_argument("-o", dest="output", metavar="FILE", type=Path, help="default: standard output")
+    options.add_fold_option(parser)
     parser.set_defaults(handle=report)
 
 
 def report(arguments: argparse.Namespace) -> int:
     default = "text" if arguments.format or not arguments.output else report_format(arguments.output)
-    write_report(arguments.run, arguments.format or default, arguments.output)
+    write_report(arguments.run, arguments.format or default, arguments.output, arguments.fold)
     return 0
 
 
@@ -34,10 +36,10 @@ def report_format(file: Path) -> str:
     )
 
 
-def write_report(run_path: Path, name: str, output: Path | None) -> None:
+def write_report(run_path: Path, name: str, output: Path | None, folds: Sequence[str] = ()) -> None:
     from interop_prof.store.opening import open_run
 
-    with open_run(run_path) as run:
+    with open_run(run_path, folds) as run:
         if output is None:
             reports.writer(name)(run, run_path, sys.stdout)
             return

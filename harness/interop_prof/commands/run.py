@@ -65,6 +65,7 @@ def _add(
         help="end the program then, and keep the profile",
     )
     options.add_recording_options(parser)
+    options.add_fold_option(parser)
     return parser
 
 
@@ -84,6 +85,7 @@ def run(prepare: Prepare, arguments: argparse.Namespace) -> int:
             return ProfilerError.status
         command = shlex.join([arguments.command, *arguments.program]).removeprefix("exec ")
         ended.facts.command = os.fsencode(command).decode(errors="replace")
+        ended.facts.folds = arguments.fold
         status = TIMED_OUT if ended.timed_out else ended.facts.exits[ended.pid].status
         try:
             complete = _finish(arguments, workspace, ended, destination)

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TextIO
 
-from interop_prof.profile import Profile
+from interop_prof.profile import Kernel, Profile, Transfer
 from interop_prof.store.sql import Connection
 from interop_prof.store.summarising import summarise
 from interop_prof.verdict import judge
@@ -18,6 +18,14 @@ def write(run: Connection, _: Path, stream: TextIO) -> None:
 
 def _without(row: Any, *keys: str) -> dict[str, Any]:
     return {key: value for key, value in asdict(row).items() if key not in keys}
+
+
+def _sites(profile: Profile, work: Kernel | Transfer) -> dict[str, Any]:
+    return {
+        "call_sites": [
+            _without(site, "api", "op", "mangled_name", "direction") for site in profile.sites_of(work)
+        ]
+    }
 
 
 def document(profile: Profile) -> dict[str, Any]:
@@ -34,15 +42,15 @@ def document(profile: Profile) -> dict[str, Any]:
             for process in profile.processes
         ],
         "devices": [asdict(device) for device in profile.devices],
-        "kernels": [asdict(kernel) | {"call_sites": [], "metrics": {}} for kernel in profile.kernels],
-        "copies": [_without(copies, "op") for copies in profile.copies],
+        "kernels": [asdict(kernel) | _sites(profile, kernel) | {"metrics": {}} for kernel in profile.kernels],
+        "copies": [_without(copies, "op") | _sites(profile, copies) for copies in profile.copies],
         "memsets": next(memsets, {"count": 0, "bytes": 0, "total_ns": None, "bytes_per_second": None}),
         "maps": [_without(row, "op") for row in profile.transfers if row.op == "map"],
         "allocations": [asdict(allocations) for allocations in profile.allocations],
         "api_calls": [asdict(calls) for calls in profile.api_calls],
         "failed_calls": [_without(calls, "is_launch") for calls in profile.failed_calls],
         "ranges": [asdict(ranges) for ranges in profile.ranges],
-        "pauses": None,
+        "pauses": profile.pauses and asdict(profile.pauses),
         "diagnostics": [asdict(diagnostic) for diagnostic in judgement.diagnostics],
         "advice": [],
     }

@@ -8,7 +8,7 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from interop_prof.profile import Kernel, Profile, Transfer
+from interop_prof.profile import CallSite, Kernel, Profile, Transfer
 from interop_prof.store.sql import Connection
 from interop_prof.store.summarising import summarise
 from interop_prof.terminal import printable
@@ -59,6 +59,8 @@ def _setting(profile: Profile) -> str:
     parts = list(dict.fromkeys(device.name for device in profile.devices))
     if len(profile.processes) > 1:
         parts.append(counted(len(profile.processes), "process"))
+    if profile.pauses and profile.pauses.count:
+        parts.append(f"{counted(profile.pauses.count, 'GC pause')} ({duration(profile.pauses.total_ns)})")
     if profile.exit:
         parts.append(
             f"ended by {profile.exit.signal}" if profile.exit.signal else f"exit status {profile.exit.status}"
@@ -71,6 +73,19 @@ def _sections(profile: Profile) -> Iterator[RenderableType]:
         ["Kernel", "Total", "Count", "Mean", "Median", "Min", "Max", "Grid × block"],  # noqa: RUF001
         [_kernel_row(kernel) for kernel in profile.kernels],
         most=10,
+    )
+    names = {kernel.mangled_name: kernel.name for kernel in profile.kernels}
+    yield from _table(
+        ["Call site", "GPU time", "Count", "Of"],
+        [
+            [
+                site.place,
+                duration(site.total_ns),
+                f"{site.count:,}",
+                _short(names.get(site.mangled_name, ""), 30) if site.op == "launch" else _transfer_name(site),
+            ]
+            for site in profile.call_sites
+        ],
     )
     yield from _table(
         ["Copy", "Total", "Count", "Bytes", "Throughput"],
@@ -92,7 +107,11 @@ def _sections(profile: Profile) -> Iterator[RenderableType]:
     )
     yield from _table(
         ["Failed call", "Count", "Error"],
-        [[row.function, f"{row.count:,}", row.error] for row in profile.failed_calls if not row.is_launch],
+        [
+            [row.function + (f" at {row.place}" if row.method else ""), f"{row.count:,}", row.error]
+            for row in profile.failed_calls
+            if not row.is_launch
+        ],
     )
     yield from _table(
         ["NVTX range", "Total", "Count"],
@@ -100,7 +119,7 @@ def _sections(profile: Profile) -> Iterator[RenderableType]:
     )
 
 
-def _transfer_name(transfer: Transfer) -> str:
+def _transfer_name(transfer: Transfer | CallSite) -> str:
     if transfer.op == "copy":
         return transfer.direction or "(unknown)"
     return "unmap" if transfer.direction == "HtoD" else transfer.op
@@ -111,8 +130,12 @@ def _kernel_row(kernel: Kernel) -> list[str]:
     if kernel.grid and kernel.block:
         shape = f"{_extent(kernel.grid)} × {_extent(kernel.block)}"  # noqa: RUF001
     else:
-        shape = f"{_extent(kernel.global_size)} in all" if kernel.global_size else MISSING
+        shape = f"{_extent(kernel.global_size)} work-items" if kernel.global_size else MISSING
     return [kernel.name, duration(kernel.total_ns), f"{kernel.count:,}", *times, shape]
+
+
+def _short(name: str, most: int) -> str:
+    return name if len(name) <= most else name[: most - 1] + "…"
 
 
 def _extent(sizes: Sequence[int]) -> str:
@@ -129,6 +152,5 @@ def _table(headings: list[str], rows: list[list[str]], most: int = 5) -> Iterato
     for heading in headings[1:]:
         table.add_column(heading, justify="right", no_wrap=True)
     for name, *values in rows[:most]:
-        short = name if len(name) <= 120 else name[:119] + "…"
-        table.add_row(*(Text(printable(cell)) for cell in (short, *values)))
+        table.add_row(*(Text(printable(cell)) for cell in (_short(name, 120), *values)))
     yield table

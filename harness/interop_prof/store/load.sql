@@ -35,6 +35,9 @@ LEFT JOIN (SELECT id, min(time) AS time FROM batch WHERE mark_of(mark) = 'close'
 WHERE mark_of(opened.mark) != 'close'
 ORDER BY opened.time;
 
+-- name: pause
+INSERT INTO pauses SELECT getvariable('process'), since_origin(start), span(start, "end") FROM batch ORDER BY start;
+
 -- name: macros
 CREATE TEMP MACRO since_origin(time) AS try_cast(nullif(time, 0) AS BIGINT) - getvariable('origin');
 CREATE TEMP MACRO span(first, last) AS CASE WHEN first > 0 AND last >= first THEN try_cast(last - first AS BIGINT) END;

@@ -2,21 +2,22 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from interop_prof.demangling import kernel_name
-from interop_prof.facts import Exit
+from interop_prof.facts import Exit, RunFacts
 from interop_prof.spool.folder import is_running
 from interop_prof.spool.layout import ENUMS
 from interop_prof.spool.reader import ProcessSpool, Records, decode
 from interop_prof.statuses import status_name
 from interop_prof.store.matching import Array, Callers, Deliveries
 from interop_prof.store.sql import Connection, literal, statements
+from interop_prof.store.stacks import read_stacks
 
 UNKNOWN = ("none", "unknown")
-NOT_FAILURES = ("CUDA_ERROR_NOT_READY", "cudaErrorNotReady")
+NOT_FAILURES = ("CUDA_ERROR_NOT_READY", "cudaErrorNotReady", "CL_DEVICE_NOT_FOUND")
 """Answers to a query."""
 
 
@@ -38,16 +39,18 @@ class ProcessLoader:
         self._connection, self._spool, self._record, self._number = connection, spool, record, number
         self._origin = int(record["started"]) % 2**62
 
-    def load(self, exits: Mapping[int, Exit]) -> None:
+    def load(self, facts: RunFacts) -> None:
         self._connection.execute(
             f"SET VARIABLE process = {self._number}; SET VARIABLE origin = {self._origin}"
         )
         texts = self._spool.texts()
-        self._load_process(exits)
+        self._load_process(facts.exits)
         self._load_events(texts)
-        self._load_texts(texts)
+        self._insert_rows("texts", [(id_, text, kernel_name(text)) for id_, text in texts.items()])
+        stacks = read_stacks(self._spool.all("frame"), texts, decode(self._record["runtime"]), facts.folds)
+        self._insert_rows("frames", stacks)
         self._load_calls_and_work()
-        for kind in ("device", "marker"):
+        for kind in ("device", "marker", "pause"):
             self._insert(kind, self._spool.all(kind))
 
     def _load_process(self, exits: Mapping[int, Exit]) -> None:
@@ -77,13 +80,15 @@ class ProcessLoader:
                 "INSERT INTO events VALUES (getvariable('process'), since_origin(?::UBIGINT), ?, ?, ?)", row
             )
 
-    def _load_texts(self, texts: Mapping[int, str]) -> None:
-        rows = json.dumps([[str(id_), text, kernel_name(text)] for id_, text in texts.items()])
-        self._connection.execute(
-            "INSERT INTO texts SELECT getvariable('process'), row[1], row[2], row[3] "
-            "FROM (SELECT unnest(?::JSON::VARCHAR[][]) AS row)",
-            [rows],
-        )
+    def _insert_rows(self, table: str, rows: Iterable[Sequence[object]]) -> None:
+        """As one JSON parameter, since DuckDB takes a millisecond over each row that it is given singly."""
+        if rows := list(rows):
+            columns = ", ".join(f"row[{index + 1}]" for index in range(len(rows[0])))
+            self._connection.execute(
+                f"INSERT INTO {table} SELECT getvariable('process'), {columns} "
+                "FROM (SELECT unnest(from_json(?, '[[\"VARCHAR\"]]')) AS row)",
+                [json.dumps(rows)],
+            )
 
     def _load_calls_and_work(self) -> None:
         deliveries, callers = Deliveries(self._spool), Callers()

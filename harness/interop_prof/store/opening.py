@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import duckdb
@@ -15,9 +15,10 @@ from interop_prof.store.writing import FORMAT, RunWriter
 
 
 @contextlib.contextmanager
-def open_run(path: Path) -> Iterator[sql.Connection]:
+def open_run(path: Path, folds: Sequence[str] = ()) -> Iterator[sql.Connection]:
     """A connection with the views over a run file or a spool. It can reach no other file."""
     with reading(path), _connect(path) as connection:
+        connection.execute("SET VARIABLE folds = ?::VARCHAR[]", [list(folds)])
         connection.execute(sql.script("views"))
         connection.execute("SET enable_external_access = false; SET lock_configuration = true")
         yield connection

@@ -107,6 +107,23 @@ CREATE TABLE ranges (
     domain UINTEGER
 );
 
+-- The managed stacks that `calls` and `work` refer to.
+CREATE TABLE frames (
+    process INTEGER,
+    stack UINTEGER,
+    depth UINTEGER,   -- 0 is the innermost
+    method VARCHAR,   -- with its type, as its author wrote it; in parentheses, why a walk failed
+    file VARCHAR,
+    line INTEGER,
+    library VARCHAR   -- 'runtime', a binding's name, or 'folded' by --fold; null in the user's own code
+);
+
+CREATE TABLE pauses (
+    process INTEGER,
+    start_ns BIGINT,
+    duration_ns BIGINT
+);
+
 -- What happened to the recording itself. Diagnostics are made from these.
 CREATE TABLE events (
     process INTEGER,  -- null for the run as a whole

@@ -33,4 +33,6 @@ def summarise(connection: Connection) -> profile.Profile:
         ranges=rows(connection, profile.Range),
         events=rows(connection, profile.Event),
         losses=rows(connection, profile.Loss),
+        call_sites=rows(connection, profile.CallSite),
+        pauses=next(iter(rows(connection, profile.Pauses)), None),
     )

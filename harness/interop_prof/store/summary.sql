@@ -36,6 +36,20 @@ SELECT coalesce(demangled, '(unnamed)') AS name, text AS mangled_name,
 FROM times LEFT JOIN (SELECT DISTINCT symbol, text, demangled FROM names) USING (symbol)
 ORDER BY total_ns DESC NULLS LAST, name, mangled_name, api;
 
+-- name: CallSite
+WITH totals AS (
+    SELECT process, stack, api, op, kernel, direction, count(*) AS count, sum(duration_ns) AS total_ns
+    FROM internal.work WHERE stack IS NOT NULL GROUP BY ALL
+)
+SELECT api, op, text AS mangled_name, direction, method, file, line, sum(count) AS count, sum(total_ns) AS total_ns
+FROM totals JOIN internal.sites USING (process, stack)
+LEFT JOIN file.texts ON texts.process = totals.process AND texts.id = totals.kernel
+GROUP BY ALL ORDER BY total_ns DESC NULLS LAST, count DESC, method, line;
+
+-- name: Pauses
+SELECT count(*) AS count, coalesce(sum(duration_ns), 0) AS total_ns, max(duration_ns) AS max_ns FROM file.pauses
+HAVING EXISTS (FROM file.events WHERE event = 'watching_pauses');
+
 -- name: Transfer
 SELECT op, direction, count(*) AS count, sum(bytes) AS bytes, sum(duration_ns) AS total_ns,
        sum(bytes) FILTER (duration_ns IS NOT NULL) / nullif(sum(duration_ns), 0) * 1e9 AS bytes_per_second
@@ -58,11 +72,11 @@ FROM totals LEFT JOIN file.texts USING (process, id) GROUP BY name, api ORDER BY
 
 -- name: FailedCalls
 SELECT coalesce(functions.text, '(unnamed)') AS function, kernels.demangled AS kernel, status, error,
-       op IN ('launch', 'graph') AS is_launch, count(*) AS count
-FROM file.calls
+       op IN ('launch', 'graph') AS is_launch, method, sites.file, line, count(*) AS count
+FROM file.calls LEFT JOIN internal.sites USING (process, stack)
 LEFT JOIN file.texts AS functions ON functions.process = calls.process AND functions.id = calls.function
 LEFT JOIN file.texts AS kernels ON kernels.process = calls.process AND kernels.id = calls.kernel
-WHERE error IS NOT NULL GROUP BY 1, 2, 3, 4, 5 ORDER BY min(start_ns), 1, 2, 3;
+WHERE error IS NOT NULL GROUP BY 1, 2, 3, 4, 5, 6, 7, 8 ORDER BY min(start_ns), 1, 2, 3;
 
 -- name: Range
 SELECT coalesce(names.text, '') AS name, domains.text AS domain, count(*) AS count, sum(duration_ns) AS total_ns

@@ -20,3 +20,21 @@ SELECT * REPLACE (op::VARCHAR AS op) FROM file.work
 UNION ALL BY NAME
 SELECT process, api, correlation, op::VARCHAR AS op, stack, kernel, bytes, direction
 FROM internal.ledger WHERE delivered = 0;
+
+-- Each stack's call site: its innermost frame in the user's code, or failing that its outermost. `binding`
+-- is the library that the site called, and `via` the method there.
+CREATE VIEW internal.sites AS
+WITH frames AS (
+    SELECT * REPLACE (
+        coalesce(library, if(len([p FOR p IN getvariable('folds') IF starts_with(method, p)]) > 0, 'folded', NULL)) AS library
+    )
+    FROM file.frames
+), sites AS (
+    SELECT process, stack, coalesce(min(depth) FILTER (library IS NULL), max(depth)) AS depth FROM frames GROUP BY ALL
+), callees AS (
+    SELECT process, stack, arg_max(library, frames.depth) AS binding, arg_max(method, frames.depth) AS via
+    FROM frames JOIN sites USING (process, stack)
+    WHERE frames.depth < sites.depth AND library != 'runtime' AND library != 'folded' GROUP BY ALL
+)
+SELECT process, stack, method, file, line, binding, via
+FROM sites JOIN frames USING (process, stack, depth) LEFT JOIN callees USING (process, stack);

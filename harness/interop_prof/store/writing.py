@@ -38,7 +38,7 @@ class RunWriter:
             elif _used_a_gpu(process, stopped=bool(record["stopped"])) and (
                 number := self.claim(folder.name)
             ):
-                ProcessLoader(self.connection, process, record, number).load(facts.exits)
+                ProcessLoader(self.connection, process, record, number).load(facts)
 
     def claim(self, process_id: str) -> int | None:
         """A number for a process, or None if the run has it already."""

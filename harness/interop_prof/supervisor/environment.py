@@ -22,6 +22,8 @@ class Recording:
     """What the collector is asked to do."""
 
     capture_range: str | None = None
+    call_sites: bool = True
+    exact_call_sites: bool = False
     exit_wait: float = 10
     """Seconds that an ending process waits for its queued work."""
     spool_limit: int = 32 * 10**9
@@ -62,7 +64,9 @@ def recording_variables(spool: Path, recording: Recording, inherited: Mapping[st
         "INTEROP_PROF_RUNTIMES": ",".join(
             f"{each.name}={each.library}" for each in runtimes.installed().values()
         ),
+        "INTEROP_PROF_CALL_SITES": "1" if recording.call_sites else "",
         **_cupti_variables(),
+        **_agent_variables(recording, inherited),
     }
 
 
@@ -77,6 +81,15 @@ def _preloadable(library: Path, links: Path) -> str:
         return str(library)
     link(links / library.name, library)
     return library.name
+
+
+def _agent_variables(recording: Recording, inherited: Mapping[str, str]) -> dict[str, str]:
+    variables = {}
+    for runtime in runtimes.installed().values():
+        if agent := runtime.agent:
+            variables[f"INTEROP_PROF_AGENT_{runtime.name}"] = str(agent.library)
+            variables |= agent.variables(inherited, recording.exact_call_sites)
+    return variables
 
 
 def _cupti_variables() -> dict[str, str]:

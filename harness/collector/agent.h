@@ -1,0 +1,38 @@
+// What a binding's agent and the collector know of each other. An agent is a shared library that names
+// the managed stack behind a call, and reports its runtime's pauses. The collector loads it when a
+// process that has that runtime first touches a GPU API.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+extern "C" {
+
+// As the runtime's metadata has it, in UTF-8. The binding's Python makes it readable. Texts may be null.
+struct InteropProfFrame {
+  const char* type;  // null for a frame that only says why the walk failed or stopped, in `method`
+  const char* method;
+  const char* file;
+  const char* detail;  // anything more that the binding's Python needs
+  int32_t line;        // 0 if unknown
+};
+
+// These may be called from any thread, and call nothing in a runtime.
+struct InteropProfCollector {
+  // Writes a stack, innermost frame first, and returns its id. 0 if recording has stopped.
+  uint32_t (*add_stack)(const InteropProfFrame* frames, size_t count);
+  // Times are nanoseconds on CLOCK_MONOTONIC.
+  void (*add_pause)(uint64_t start, uint64_t end);
+  // Says that every pause is reported from now on. Without this, a run's pauses are "not measured".
+  void (*watching_pauses)();
+  // Says why there are no call sites, and the cure.
+  void (*no_call_sites)(const char* why);
+  bool wants_call_sites;
+};
+
+// Returns the id of the calling thread's stack. It is called inside the driver, on any thread.
+using InteropProfWalker = uint32_t (*)();
+
+// The agent exports this. It is called once, inside the driver's start. It returns null if it names no stacks.
+InteropProfWalker interop_prof_start_agent(const InteropProfCollector* collector);
+}

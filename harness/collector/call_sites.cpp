@@ -1,0 +1,82 @@
+#include "call_sites.h"
+
+#include <pthread.h>
+
+#include <cstring>
+#include <mutex>
+#include <string>
+
+#include "agent.h"
+#include "endings/drain.h"
+#include "guest.h"
+#include "settings.h"
+#include "writer.h"
+
+namespace collector {
+namespace {
+
+std::atomic<InteropProfWalker> walker{nullptr};
+std::atomic<uint32_t> last_stack{0};
+
+uint32_t add_stack(const InteropProfFrame* frames, size_t count) {
+  Writer* writer = Writer::get();
+  if (!writer) return 0;
+  uint32_t id = ++last_stack;
+  for (size_t depth = 0; depth < count; ++depth) {
+    FrameRecord record{};
+    record.stack = id;
+    record.depth = depth;
+    record.type = writer->text(frames[depth].type);
+    record.method = writer->text(frames[depth].method);
+    record.file = writer->text(frames[depth].file);
+    record.detail = writer->text(frames[depth].detail);
+    record.line = frames[depth].line;
+    writer->append(record);
+  }
+  return id;
+}
+
+void add_pause(uint64_t start, uint64_t end) {
+  PauseRecord record{};
+  record.start = start, record.end = end;
+  quietly([&] {
+    if (Writer* writer = Writer::get()) writer->append(record);
+  });
+}
+
+void no_call_sites(const char* why) {
+  if (settings().call_sites) record_event(Event::no_call_sites, 0, why ? why : "");
+}
+
+void load_agent(const ProcessRecord& process) {
+  std::string name = "AGENT_" + std::string(process.runtime, strnlen(process.runtime, sizeof process.runtime));
+  const char* path = setting(name.c_str());
+  if (!*path) return;
+  void* library = dlopen(path, RTLD_NOW);
+  void* start = library ? dlsym(library, "interop_prof_start_agent") : nullptr;
+  if (!start) return no_call_sites((std::string(dlerror()) + ". Install interop-prof again").c_str());
+  static const InteropProfCollector collector = {add_stack, add_pause, [] { record_event(Event::watching_pauses); },
+                                                 no_call_sites, settings().call_sites};
+  InteropProfWalker found = reinterpret_cast<decltype(&interop_prof_start_agent)>(start)(&collector);
+  if (settings().call_sites) walker = found;
+}
+
+// A runtime's threads do not survive fork, so its agent must not be called in the child.
+__attribute__((constructor)) void forget_after_fork() {
+  pthread_atfork(nullptr, nullptr, [] { walker = nullptr; });
+}
+
+}  // namespace
+
+void start_agent() {
+  static std::once_flag once;
+  if (ProcessRecord* process = open_spool()) std::call_once(once, load_agent, *process);
+}
+
+// A call from an exit handler comes after the runtime has shut down.
+uint32_t current_stack() {
+  InteropProfWalker walk = walker.load(std::memory_order_acquire);
+  return walk && !this_thread_is_ending() ? walk() : 0;
+}
+
+}  // namespace collector
