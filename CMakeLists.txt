@@ -31,3 +31,5 @@ function(add_guest_library name package)
 endfunction()
 
 add_subdirectory(harness/collector)
+add_subdirectory(bindings/interop_prof_java/agent)
+add_subdirectory(bindings/interop_prof_dotnet/agent)

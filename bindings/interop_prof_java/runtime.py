@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Sequence
+from importlib.resources import files
 from pathlib import Path
 
 from interop_prof.errors import UsageError
 from interop_prof.hosting import host_command
-from interop_prof.runtimes import Program, Runtime
+from interop_prof.runtimes import Agent, Program, Runtime
 from interop_prof_java.checks import check_class, check_jar, first_bytes
 from interop_prof_java.command_line import CommandLine, parse
 from interop_prof_java.entry import entry_command
+from interop_prof_java.frames import read_frame
 from interop_prof_java.installation import Java, find_java
 from interop_prof_java.jars import find_class
 
@@ -73,4 +75,10 @@ RUNTIME = Runtime(
     examples=("JCudaVectorAdd.jar", "-Xmx8g -cp 'classes:lib/*' org.example.Main input.dat"),
     prepare=prepare,
     locate=lambda: str(find_java()),
+    fixes=Path(__file__).with_name("fixes.toml"),
+    agent=Agent(
+        library=Path(str(files("interop_prof_java") / "libinterop_prof_jvm_agent.so")),
+        variables=lambda inherited, exact: {},
+        read_frame=read_frame,
+    ),
 )

@@ -1,0 +1,20 @@
+// Asks the JVM what a frame is. frames.py reads the answer.
+#pragma once
+
+#include <jvmti.h>
+
+#include <string>
+
+namespace jvm {
+
+struct NamedFrame {
+  std::string type;  // a signature, such as Lcom/acme/Main;
+  std::string method, file;
+  std::string detail;  // "bridge", or the source map of a Kotlin class
+  int line = 0;
+};
+
+// The frame must be on the calling thread's stack, which keeps its class loaded.
+NamedFrame name_frame(jvmtiEnv* jvmti, const jvmtiFrameInfo& frame);
+
+}  // namespace jvm

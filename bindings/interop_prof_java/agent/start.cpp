@@ -1,0 +1,10 @@
+#include "agent.h"
+#include "attaching.h"
+#include "guest.h"
+#include "walking.h"
+
+EXPORTED InteropProfWalker interop_prof_start_agent(const InteropProfCollector* collector) {
+  bool found = false;
+  collector::quietly([&] { found = jvm::find_jvm(*collector); });
+  return found && collector->wants_call_sites ? jvm::make_walker(*collector) : nullptr;
+}
