@@ -1,11 +1,12 @@
 """What a run amounts to. Every summary is rendered from this. None is "not measured"."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal, get_args
 
 from interop_prof.facts import Exit
 
 Verdict = Literal["complete", "partial", "empty"]
+Cause = Literal["gc-pause", "load", "call", "host"]
 
 
 @dataclass(frozen=True)
@@ -167,6 +168,64 @@ class Loss:
 
 
 @dataclass(frozen=True)
+class IdleCause:
+    """One cause's part in the long gaps of one device, between the work of two sites."""
+
+    process: str
+    api: str
+    device: int
+    cause: Cause
+    function: str | None
+    site: Site | None
+    """Of that function's call, or of work that was enqueued and waited for the driver."""
+    after: Site | None
+    before: Site | None
+    gaps: int
+    total_ns: int
+
+
+@dataclass(frozen=True)
+class Idle:
+    threshold_ns: int
+    gaps: int
+    total_ns: int
+    causes: list[IdleCause]
+    """The largest first."""
+
+    @property
+    def by_cause(self) -> dict[str, int]:
+        return {
+            cause: sum(part.total_ns for part in self.causes if part.cause == cause)
+            for cause in get_args(Cause)
+        }
+
+
+@dataclass(frozen=True)
+class AdvisedSite(Site):
+    count: int
+
+
+@dataclass(frozen=True)
+class Advice:
+    code: str
+    evidence: str
+    fix: str
+    binding: str | None
+    count: int
+    bytes: int | None
+    at_stake_ns: int | None
+    """None for advice about correctness."""
+    share: float | None
+    call_sites: list[AdvisedSite]
+    """The worst first."""
+
+    @property
+    def message(self) -> str:
+        where = f"At {self.call_sites[0].place}: " if self.call_sites else ""
+        return f"{where}{self.evidence} {self.fix}"
+
+
+@dataclass(frozen=True)
 class Profile:
     command: str | None
     exit: Exit | None
@@ -183,6 +242,8 @@ class Profile:
     losses: list[Loss]
     call_sites: list[CallSite]
     pauses: Pauses | None
+    idle: Idle | None = None
+    advice: list[Advice] = field(default_factory=list)
 
     def sites_of(self, work: Kernel | Transfer) -> list[CallSite]:
         if isinstance(work, Kernel):

@@ -74,6 +74,8 @@ class Runtime:
     locate: Callable[[], str]
     """Says which installation would be used and how it was found, or raises `ProfilerError`."""
     agent: Agent | None = None
+    fixes: Path | None = None
+    """A TOML file that words the fixes of advice for this runtime and its GPU libraries."""
 
 
 @cache

@@ -51,6 +51,7 @@ def document(profile: Profile) -> dict[str, Any]:
         "failed_calls": [_without(calls, "is_launch") for calls in profile.failed_calls],
         "ranges": [asdict(ranges) for ranges in profile.ranges],
         "pauses": profile.pauses and asdict(profile.pauses),
+        "idle": profile.idle and asdict(profile.idle) | {"by_cause": profile.idle.by_cause},
         "diagnostics": [asdict(diagnostic) for diagnostic in judgement.diagnostics],
-        "advice": [],
+        "advice": [{"code": item.code, "message": item.message} | asdict(item) for item in profile.advice],
     }

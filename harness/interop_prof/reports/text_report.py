@@ -9,6 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from interop_prof.profile import CallSite, Kernel, Profile, Transfer
+from interop_prof.reports.text_advice import advice_section, idle_rows
 from interop_prof.store.sql import Connection
 from interop_prof.store.summarising import summarise
 from interop_prof.terminal import printable
@@ -117,6 +118,8 @@ def _sections(profile: Profile) -> Iterator[RenderableType]:
         ["NVTX range", "Total", "Count"],
         [[row.name, duration(row.total_ns), f"{row.count:,}"] for row in profile.ranges],
     )
+    yield from _table(["GPU idle, in long gaps", "Total"], idle_rows(profile.idle))
+    yield from advice_section(profile.advice)
 
 
 def _transfer_name(transfer: Transfer | CallSite) -> str:

@@ -1,23 +1,33 @@
-"""Reads the SQL files beside this one, and makes connections that touch nothing but the run file."""
+"""Reads and runs SQL files, and makes connections that touch nothing but the run file."""
 
 import re
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 import duckdb
 
 Connection = duckdb.DuckDBPyConnection
+Row = TypeVar("Row")
+STORE = Path(__file__).parent
 
 
-def script(name: str) -> str:
-    return Path(__file__).with_name(f"{name}.sql").read_text(encoding="utf-8")
+def script(name: str, folder: Path = STORE) -> str:
+    return (folder / f"{name}.sql").read_text(encoding="utf-8")
 
 
 @cache
-def statements(name: str) -> dict[str, str]:
+def statements(name: str, folder: Path = STORE) -> dict[str, str]:
     """The parts of a file, each of which starts at a `-- name: NAME` line."""
-    parts = re.split(r"^-- name: (\w+)$", script(name), flags=re.MULTILINE)
+    parts = re.split(r"^-- name: (\w+)$", script(name, folder), flags=re.MULTILINE)
     return dict(zip(parts[1::2], parts[2::2], strict=True))
+
+
+def records(connection: Connection, query: str, kind: type[Row]) -> list[Row]:
+    """Fills a class whose fields are named after the query's columns."""
+    result = connection.execute(query)
+    names = [column[0] for column in result.description]
+    return [kind(**dict(zip(names, row, strict=True))) for row in result.fetchall()]
 
 
 def literal(text: str) -> str:

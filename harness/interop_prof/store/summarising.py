@@ -1,21 +1,27 @@
-"""Runs the queries of summary.sql."""
+"""Runs the queries of summary.sql, then explains the idle time and gives advice."""
 
-from typing import TypeVar
+from dataclasses import replace
 
 from interop_prof import profile
+from interop_prof.advice.advising import advise
 from interop_prof.facts import Exit
-from interop_prof.store.sql import Connection, statements
-
-Row = TypeVar("Row")
+from interop_prof.store.idle import explain_idle
+from interop_prof.store.sites import Sites
+from interop_prof.store.sql import Connection, Row, records, statements
 
 
 def rows(connection: Connection, kind: type[Row]) -> list[Row]:
-    result = connection.execute(statements("summary")[kind.__name__])
-    names = [column[0] for column in result.description]
-    return [kind(**dict(zip(names, row, strict=True))) for row in result.fetchall()]
+    return records(connection, statements("summary")[kind.__name__], kind)
 
 
 def summarise(connection: Connection) -> profile.Profile:
+    sites = Sites(connection)
+    explained = replace(measure(connection), idle=explain_idle(connection, sites))
+    return replace(explained, advice=advise(connection, explained, sites))
+
+
+def measure(connection: Connection) -> profile.Profile:
+    """The profile without its idle time and advice, which is enough for a verdict."""
     command, status, signal = connection.execute(
         "SELECT command, exit_status, exit_signal FROM file.run"
     ).fetchall()[0]

@@ -46,6 +46,9 @@ FROM totals JOIN internal.sites USING (process, stack)
 LEFT JOIN file.texts ON texts.process = totals.process AND texts.id = totals.kernel
 GROUP BY ALL ORDER BY total_ns DESC NULLS LAST, count DESC, method, line;
 
+-- name: Site
+SELECT process, stack, binding, method, file, line FROM internal.sites;
+
 -- name: Pauses
 SELECT count(*) AS count, coalesce(sum(duration_ns), 0) AS total_ns, max(duration_ns) AS max_ns FROM file.pauses
 HAVING EXISTS (FROM file.events WHERE event = 'watching_pauses');

@@ -1,0 +1,73 @@
+"""The parts of the summary that explain: why the GPU was idle, and what to change."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from interop_prof.profile import Advice, Idle, IdleCause, Site
+from interop_prof.terminal import printable
+from interop_prof.units import duration
+
+CAUSES = {
+    "gc-pause": "GC pauses",
+    "load": "loading or compiling",
+    "call": "blocking calls",
+    "host": "host code",
+}
+LEAST_IDLE_NS = 10_000_000
+MOST_ITEMS, MOST_SITES = 3, 2
+
+
+def idle_rows(idle: Idle | None) -> list[list[str]]:
+    """A row for each cause of at least 1% of the idle time, with its largest part."""
+    if not idle or idle.total_ns < LEAST_IDLE_NS:
+        return []
+    totals = sorted(idle.by_cause.items(), key=lambda total: -total[1])
+    return [
+        [f"{CAUSES[cause]}{_largest(idle, cause)}", duration(total_ns)]
+        for cause, total_ns in totals
+        if total_ns * 100 >= idle.total_ns
+    ]
+
+
+def _largest(idle: Idle, cause: str) -> str:
+    largest = next(part for part in idle.causes if part.cause == cause)
+    where = _where(largest)
+    if not where or largest.total_ns == idle.by_cause[cause]:
+        return where and f" {where}"
+    return f", {duration(largest.total_ns)} of it {where}"
+
+
+def _where(part: IdleCause) -> str:
+    at = f" at {_brief(part.site)}" if part.site else ""
+    if part.function:
+        return f"in {part.function}{at}"
+    if part.cause == "load":
+        return f"in the driver, for work enqueued{at}"
+    return f"between {_brief(part.after)} and {_brief(part.before)}" if part.after and part.before else ""
+
+
+def _brief(site: Site) -> str:
+    return f"{site.file}:{site.line}" if site.file and site.line else site.place
+
+
+def advice_section(advice: Sequence[Advice]) -> Iterator[RenderableType]:
+    if not advice:
+        return
+    lines = [line for item in advice[:MOST_ITEMS] for line in _item(item)]
+    if rest := [item.code for item in advice[MOST_ITEMS:]]:
+        lines.append(Text(f"and {len(rest)} more, in the JSON report: {', '.join(rest)}", "italic"))
+    yield Group(Text("Advice", "bold"), *lines)
+
+
+def _item(item: Advice) -> Iterator[RenderableType]:
+    stake = f": up to {duration(item.at_stake_ns)}, {item.share:.0%} of the run" if item.share else ""
+    places = [site.place for site in item.call_sites[:MOST_SITES]]
+    if len(item.call_sites) > MOST_SITES:
+        places.append(f"and {len(item.call_sites) - MOST_SITES} more")
+    yield Text.assemble((item.code, "bold yellow"), stake)
+    for line in (places and f"At {', '.join(places)}", item.evidence, f"Fix: {item.fix}"):
+        if line:
+            yield Padding(Text(printable(line)), (0, 0, 0, 2))
