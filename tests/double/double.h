@@ -4,6 +4,7 @@
 // and CUPTI 12.9 to 13.5 was seen to. The same tests run on a real GPU, which keeps it honest.
 //
 //   CUDA_VISIBLE_DEVICES=""     no device
+//   DOUBLE_CALL_NS=N            a call that allocates or submits takes N ns, and its work starts N ns later
 //   DOUBLE_DEVICES=N            N devices
 //   DOUBLE_DRIVER_VERSION=N     as cuDriverGetVersion gives it
 //   DOUBLE_DROP_EVERY=N         every Nth record is dropped, and counted as dropped
@@ -62,6 +63,7 @@ inline long option(const char* name, long otherwise) { return getenv(name) ? ato
 extern thread_local CUcontext current;
 uint64_t clock_now();
 CUresult context_status(CUcontext context);
+uint64_t spend_call_time();
 CUresult submit(const Work& work, CUstream stream);
 CUresult wait_for(CUcontext context, uint64_t time);
 

@@ -33,6 +33,12 @@ CUresult wait_for(CUcontext context, uint64_t time) {
   return context_status(context);
 }
 
+uint64_t spend_call_time() {
+  static const uint64_t cost = option("DOUBLE_CALL_NS", 0);
+  if (cost) wait_for(current, clock_now() + cost);
+  return cost;
+}
+
 CUresult submit(const Work& work, CUstream stream) {
   if (CUresult status = context_status(current)) return status;
   if (!stream) stream = &current->default_stream;
@@ -41,8 +47,9 @@ CUresult submit(const Work& work, CUstream stream) {
     notify_resource(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, current);
     return CUDA_SUCCESS;
   }
+  uint64_t latency = spend_call_time();
   std::unique_lock lock(timeline);
-  uint64_t start = std::max(clock_now(), stream->busy_until), end = start + work.duration;
+  uint64_t start = std::max(clock_now() + latency, stream->busy_until), end = start + work.duration;
   if (work.function && work.function->name == "fault") current->faults_at = std::min<uint64_t>(current->faults_at, end);
   stream->busy_until = end;
   current->busy_until = std::max<uint64_t>(current->busy_until, end);

@@ -20,6 +20,7 @@ template <typename Out>
 CUresult allocate(Out* out, size_t bytes) {
   if (CUresult status = context_status(current)) return status;
   REQUIRE(out && bytes);
+  spend_call_time();
   return bytes >> 36 ? CUDA_ERROR_OUT_OF_MEMORY : give(out, calloc(bytes, 1));
 }
 
@@ -31,6 +32,7 @@ CUresult copy(CUpti_ActivityMemcpyKind direction, void* to, const void* from, si
   Work work{CUPTI_ACTIVITY_KIND_MEMCPY, 1000 + bytes / 20, bytes, direction, kDevice, kDevice};
   if (direction == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD) work.source = host_kind(from);
   if (direction == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH) work.target = host_kind(to);
+  if (work.source == kPageable || work.target == kPageable) work.duration += bytes / 10;  // It is staged.
   if (CUresult status = submit(work, stream)) return status;
   memmove(to, from, bytes);
   return wait ? wait_for(current, current->default_stream.busy_until) : CUDA_SUCCESS;
