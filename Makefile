@@ -42,9 +42,10 @@ install: build/installed
 	@touch $@
 
 NATIVE_SOURCES := $(shell find CMakeLists.txt harness bindings -type f \
-	\( -name '*.cpp' -o -name '*.h' -o -name '*.toml' -o -name '*.map' -o -name CMakeLists.txt \))
+	\( -name '*.cpp' -o -name '*.h' -o -name '*.cs' -o -name '*.toml' -o -name '*.map' -o -name CMakeLists.txt \))
 
-build/installed: .venv/ready pyproject.toml $(NATIVE_SOURCES)
+# The SDK compiles the .NET agent.
+build/installed: .venv/ready pyproject.toml $(NATIVE_SOURCES) | $(OLDEST)/.installed
 	@echo "==> Building and installing interop-prof"
 	@$(VENV)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")' \
 		| $(VENV)/pip install --quiet -r /dev/stdin

@@ -1,0 +1,67 @@
+// The .NET agent. A stack is named by the runtime until its thread has learnt to recognise it.
+#include "agent.h"
+
+#include "guest.h"
+#include "known_stacks.h"
+#include "managed.h"
+#include "notifications.h"
+
+namespace dotnet {
+namespace {
+
+// What the runtime itself takes to be enough for a call that may compile code.
+constexpr ptrdiff_t kWordsToSpare = 128 * 1024 / sizeof(uintptr_t);
+constexpr char kNoManagedCode[] = "no .NET code on this thread";
+
+const InteropProfCollector* the_collector;
+
+uint32_t reason_id(const char* why) { return stack_id(*the_collector, {reason(why)}); }
+
+ManagedStack name(const NativeFrames& native) {
+  if (native.whole_stack) return {{reason(kNoManagedCode)}};
+  if (in_cooperative_mode()) return {{reason("called with SuppressGCTransition")}};
+  ManagedStack stack = walk_managed_stack();
+  if (stack.frames.empty()) stack.frames = {reason(kNoManagedCode)};
+  return stack;
+}
+
+// The slots are read after the walk: until then, a collection may have borrowed a return address.
+uint32_t learn(KnownStacks& known, Address pointer) {
+  if (pointer < known.bottom || pointer >= known.top) return reason_id("not on the thread's own stack");
+  if (pointer - known.bottom < kWordsToSpare) return reason_id("too little stack left for a walk");
+  NativeFrames native = unwind_native_frames(pointer);
+  ManagedStack stack = name(native);
+  if (stack.failed) return reason_id("the runtime could not walk the stack");
+  uint32_t id = stack_id(*the_collector, stack.frames);
+  if (!known.is_frequent(id) || (stack.unloadable && !notified())) return id;
+  if (native.whole_stack || add_code_pointers(native.end, known.top, native.slots))
+    known.remember(pointer, std::move(native.slots), id);
+  return id;
+}
+
+uint32_t current_stack() {
+  auto pointer = static_cast<Address>(__builtin_frame_address(0));
+  uint32_t id = 0;
+  collector::quietly([&] {
+    KnownStacks& known = KnownStacks::get();
+    id = known.find(pointer);
+    if (!id) id = learn(known, pointer);
+  });
+  return id;
+}
+
+}  // namespace
+}  // namespace dotnet
+
+EXPORTED InteropProfWalker interop_prof_start_agent(const InteropProfCollector* collector) {
+  InteropProfWalker walker = nullptr;
+  collector::quietly([&] {
+    dotnet::the_collector = collector;
+    dotnet::report_pauses(*collector);
+    if (!collector->wants_call_sites) return;
+    std::string why = dotnet::load_managed_part();
+    if (!why.empty()) return collector->no_call_sites(why.c_str());
+    walker = dotnet::current_stack;
+  });
+  return walker;
+}

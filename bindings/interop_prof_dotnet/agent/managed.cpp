@@ -1,0 +1,101 @@
+#include "managed.h"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "guest.h"
+#include "notifications.h"
+
+namespace dotnet {
+namespace {
+
+// From hostfxr.h and coreclr_delegates.h.
+using ErrorWriter = void (*)(const char*);
+using SetErrorWriter = ErrorWriter(ErrorWriter);
+using GetRuntimeDelegate = int(void* context, int kind, void* delegate);
+using LoadFunction = int(const char* path, const char* type, const char* method, intptr_t delegate_type, void*,
+                         void* function);
+constexpr int kLoadAssemblyAndGetFunctionPointer = 5;
+constexpr intptr_t kUnmanagedCallersOnly = -1;
+
+constexpr char kAssembly[] = "InteropProf.Agent.dll";
+constexpr char kType[] = "InteropProf.Agent, InteropProf.Agent";
+
+void (*show_modes)(void (*look)(int cooperative));
+int (*walk)(void (*add)(ManagedStack*, const char*, int, int, int), ManagedStack*);
+
+std::string assembly_path() {
+  Dl_info self{};
+  dladdr(kAssembly, &self);
+  std::string library = self.dli_fname;
+  return library.substr(0, library.rfind('/') + 1) + kAssembly;
+}
+
+// A null context means the one that is running.
+int load_functions(GetRuntimeDelegate* get_delegate, const std::string& path) {
+  LoadFunction* load = nullptr;
+  if (int error = get_delegate(nullptr, kLoadAssemblyAndGetFunctionPointer, &load)) return error;
+  if (int error = load(path.c_str(), kType, "ShowModes", kUnmanagedCallersOnly, nullptr, &show_modes)) return error;
+  return load(path.c_str(), kType, "Walk", kUnmanagedCallersOnly, nullptr, &walk);
+}
+
+// No interface tells a thread's mode. It is a word near the start of the runtime's thread object, whose
+// place depends on the version, so it is found by watching which one goes from 1 to 0 with the mode.
+constexpr int kWordsToWatch = 8;
+unsigned mode_words = (1 << kWordsToWatch) - 1;
+
+const volatile uint32_t* thread_words() { return static_cast<const uint32_t*>(runtime_thread()); }
+
+void look_for_mode(int cooperative) {
+  const volatile uint32_t* words = thread_words();
+  for (int index = 0; index < kWordsToWatch; ++index)
+    if (!words || words[index] != uint32_t(cooperative)) mode_words &= ~(1u << index);
+}
+
+void add_frame(ManagedStack* stack, const char* texts, int size, int line, int unloadable) {
+  stack->unloadable |= unloadable;
+  try {
+    stack->frames.push_back({std::string(texts, size), line});
+  } catch (const std::bad_alloc&) {
+    stack->failed = true;
+  }
+}
+
+}  // namespace
+
+std::string load_managed_part() {
+  std::string path = assembly_path();
+  if (access(path.c_str(), R_OK) != 0)
+    return "interop-prof was built without a .NET SDK. Put the `dotnet` of SDK 8 on PATH, and install it again";
+  void* hostfxr = dlopen("libhostfxr.so", RTLD_NOW | RTLD_NOLOAD);
+  auto* get_delegate = reinterpret_cast<GetRuntimeDelegate*>(dlsym(hostfxr, "hostfxr_get_runtime_delegate"));
+  auto* set_writer = reinterpret_cast<SetErrorWriter*>(dlsym(hostfxr, "hostfxr_set_error_writer"));
+  if (!get_delegate || !set_writer) return "its runtime was not started through hostfxr. Start it with `dotnet`";
+
+  ErrorWriter earlier = set_writer([](const char*) {});  // Or else hostfxr writes to the program's stderr.
+  int error = load_functions(get_delegate, path);
+  set_writer(earlier);
+  if (error) {
+    char code[16];
+    snprintf(code, sizeof code, "%#x", error);
+    return "its runtime did not load " + std::string(kAssembly) + " (error " + code +
+           "). Run it untrimmed, on a .NET no older than the SDK that built interop-prof";
+  }
+  show_modes(look_for_mode);
+  return "";
+}
+
+bool in_cooperative_mode() {
+  const volatile uint32_t* words = thread_words();
+  return words && __builtin_popcount(mode_words) == 1 && words[__builtin_ctz(mode_words)] != 0;
+}
+
+ManagedStack walk_managed_stack() {
+  ManagedStack stack;
+  if (!walk(add_frame, &stack)) stack.failed = true;
+  return stack;
+}
+
+}  // namespace dotnet

@@ -1,0 +1,26 @@
+// The way into the running runtime, and to Agent.cs.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "stacks.h"
+
+namespace dotnet {
+
+// Returns why it could not, and the cure, or an empty string.
+std::string load_managed_part();
+
+// True inside a P/Invoke that has SuppressGCTransition. The runtime aborts if such a thread calls back.
+bool in_cooperative_mode();
+
+struct ManagedStack {
+  std::vector<Frame> frames;
+  bool unloadable = false;  // whether the runtime may free some of its code, and use the addresses again
+  bool failed = false;
+};
+
+// Takes tens of microseconds, and waits for any collection.
+ManagedStack walk_managed_stack();
+
+}  // namespace dotnet

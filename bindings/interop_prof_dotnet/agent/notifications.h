@@ -1,0 +1,22 @@
+// What the CLR tells a profiler. This library is loaded as a notification-only one, of which there may
+// be many beside a program's own, into every .NET process of a run. It does nothing until the agent starts.
+#pragma once
+
+#include <cstdint>
+
+#include "agent.h"
+
+namespace dotnet {
+
+// False if the runtime did not load the profiler, as with DOTNET_EnableDiagnostics=0.
+bool notified();
+
+void report_pauses(const InteropProfCollector& collector);
+
+// Goes up before any code is freed.
+uint64_t unloads();
+
+// The runtime's own object for the calling thread, or null.
+const void* runtime_thread();
+
+}  // namespace dotnet

@@ -1,0 +1,34 @@
+"""Where the agent is, and what it needs in the environment. Its sources are in agent/."""
+
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+
+from interop_prof.runtimes import Agent
+
+from .frames import read_frame
+
+LIBRARY = Path(str(files("interop_prof_dotnet") / "libinterop_prof_dotnet_agent.so"))
+CLASS_ID = "{6E1F3B52-9C47-4D0A-B8E5-71A2C94D03F6}"
+ENABLE = "CORECLR_ENABLE_NOTIFICATION_PROFILERS"
+PROFILERS = "CORECLR_NOTIFICATION_PROFILERS"
+
+KEEP_FRAMES = {"DOTNET_JitNoInline": "1", "DOTNET_TailCallOpt": "0", "DOTNET_FastTailCalls": "0"}
+
+
+def variables(inherited: Mapping[str, str], exact: bool) -> dict[str, str]:
+    return _profiler_variables(inherited) | (KEEP_FRAMES if exact else {})
+
+
+def _profiler_variables(inherited: Mapping[str, str]) -> dict[str, str]:
+    """Adds the agent to the user's notification profilers, and enables none that was not enabled."""
+    if {";", "="} & set(str(LIBRARY)):
+        return {}  # The list has no way to quote them.
+    name = f"{PROFILERS}_64" if inherited.get(f"{PROFILERS}_64") else PROFILERS
+    theirs = inherited.get(name, "").split(";") if inherited.get(ENABLE, "").strip("0") else []
+    entries = [entry for entry in theirs if entry and not entry.endswith(CLASS_ID)]
+    # The runtime ignores an entry that has no semicolon after it.
+    return {ENABLE: "1", name: "".join(f"{entry};" for entry in [*entries, f"{LIBRARY}={CLASS_ID}"])}
+
+
+AGENT = Agent(LIBRARY, variables, read_frame)
