@@ -9,6 +9,7 @@ from interop_prof.runtimes import Program, Runtime
 
 from . import installations
 from .applications import Application, find_application
+from .call_sites import AGENT
 
 HOST_OPTIONS = (
     "--additional-deps",
@@ -65,4 +66,6 @@ RUNTIME = Runtime(
     examples=("vectorAdd.dll", "bin/Release/FrameworkApp.exe input.dat"),
     prepare=prepare,
     locate=lambda: str(installations.find()),
+    agent=AGENT,
+    fixes=Path(__file__).with_name("fixes.toml"),
 )
