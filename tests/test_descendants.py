@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import signal
 import sys
 
@@ -123,3 +124,32 @@ def test_a_killed_supervisor_leaves_a_readable_spool_and_no_orphan(shell, cuda, 
     report = shell.report(spool)
     assert (report["verdict"], launches(report), report["exit"]) == ("complete", (500, 500, 0), None)
     assert report["processes"][0]["exit"] == {"status": 143, "signal": "SIGTERM"}
+
+
+def test_a_descendant_that_starts_late_is_waited_for_or_named(shell, double):
+    _, report = shell.profile("exec", "sh", "-c", f"(sleep 0.3; {line(*scenario('queued', 5))}) &")
+    assert (report["verdict"], launches(report)) == ("complete", (5, 5, 0))
+    _, report = shell.profile("exec", "sh", "-c", "sleep 100 > /dev/null 2>&1 &")
+    assert (codes(report), ": sleep." in message(report, "descendants-left")) == (
+        ["descendants-left", "gpu-unused"],
+        True,
+    )
+
+
+def test_a_one_shot_handler_that_raises_again(shell, cuda):
+    outcome, report = shell.profile("exec", *scenario("one-shot-handler"))
+    assert (outcome.status, report["verdict"], launches(report)) == (143, "complete", (500, 500, 0))
+
+
+def test_a_containers_first_process_still_ignores_sigterm(shell, double):
+    if not shutil.which("unshare") or shell.run("unshare", "-rpf", "true").status:
+        pytest.skip("needs a pid namespace")
+    outcome, report = shell.profile("exec", "--exit-wait", 1000, "unshare", "-rpf", *scenario("raises"))
+    assert (outcome.status, report["verdict"]) == (0, "complete")
+
+
+def test_a_child_with_address_sanitizer_runs(shell):
+    source = "int main() { return 7; }"
+    if not shutil.which("c++") or shell.run("c++", "-fsanitize=address", "-xc++", "-", stdin=source).status:
+        pytest.skip("needs a compiler with AddressSanitizer")
+    assert shell.profiler("exec", "./a.out").status == shell.run("./a.out").status

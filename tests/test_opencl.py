@@ -118,7 +118,7 @@ def test_a_command_buffer_makes_the_verdict_partial(shell):
     outcome, report = shell.profile("exec", *opencl_scenario("command-buffer"))
     if outcome.status == 77:
         pytest.skip("this device has no command buffers")
-    assert (outcome.status, report["verdict"], codes(report)) == (0, "partial", ["opencl-command-buffer"])
+    assert (outcome.status, report["verdict"], codes(report)) == (0, "partial", ["opencl-extension"])
 
 
 @pytest.fixture
@@ -154,3 +154,8 @@ def test_a_loader_with_no_working_driver_is_named(shell):
     broken = {"OCL_ICD_VENDORS": shell.folder, "OCL_ICD_FILENAMES": None}
     _, report = shell.profile("exec", *opencl_scenario("buffers"), env=broken)
     assert (report["verdict"], codes(report)) == ("empty", ["no-opencl-platform"])
+
+
+def test_the_exit_lets_a_thread_through_that_the_queued_work_waits_for(shell):
+    _, report = profile(shell, "released-by-a-thread")
+    assert (report["verdict"], launches(report)) == ("complete", (2, 2, 0))

@@ -82,3 +82,24 @@ def test_a_run_that_cannot_be_saved_keeps_its_spool(shell, double, program_statu
     [spool] = shell.spools.iterdir()
     assert (outcome.status, str(spool) in outcome.stderr) == (status, True)
     assert launches(shell.report(spool)) == (4, 4, 0)
+
+
+@pytest.mark.parametrize("redirection", ["2>&1 | true", "2> /dev/full", "2>&-"])
+def test_a_broken_standard_error_changes_neither_status_nor_reports(shell, redirection):
+    script = f"set -o pipefail; {PROFILER} exec --report a.json sh -c 'exit 7' {redirection}"
+    outcome = shell.run("bash", "-c", script)
+    assert (outcome.status, outcome.stdout, names(shell)) == (7, "", ["a.json", "sh.iprof"])
+
+
+def test_a_report_never_replaces_a_run_file(shell):
+    for name in ("a.iprof", "b.iprof"):
+        shell.profiler("exec", "-o", name, "true")
+    assert shell.profiler("report", "a.iprof", "--format", "json", "-o", "b.iprof").status == 125
+    assert shell.report("b.iprof")["verdict"] == "empty"
+    full = shell.run("sh", "-c", f"{PROFILER} report a.iprof > /dev/full")
+    assert (full.status, full.stderr.count("\n")) == (125, 1)
+
+
+def test_a_stale_log_is_found_before_the_program_runs(shell):
+    (shell.folder / "a.iprof.wal").touch()
+    assert (shell.profiler("exec", "-o", "a.iprof", *MARK).status, names(shell)) == (125, ["a.iprof.wal"])

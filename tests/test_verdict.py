@@ -7,7 +7,7 @@ import pytest
 
 from interop_prof.verdict import TABLE
 from profiles import codes, kernels, launches, message, scenario
-from running import DOUBLE, PROGRAMS, ROOT, TARGETS
+from running import DOUBLE, PROFILER, PROGRAMS, ROOT, TARGETS
 
 
 @pytest.fixture
@@ -182,3 +182,18 @@ def test_a_spool_that_is_removed_under_the_program(shell, double):
     shutil.rmtree(next(shell.spools.iterdir()))
     assert child.finish("\n").status == 0
     assert codes(shell.report("run.iprof")) == ["spool-removed"]
+
+
+def test_a_program_that_detaches_cupti(shell, cuda):
+    outcome, report = shell.profile("exec", *scenario("detaches"))
+    assert (outcome.status, report["verdict"], codes(report)) == (0, "partial", ["cupti-detached"])
+
+
+def test_a_replaced_injection_variable(shell, cuda):
+    _, report = shell.profile("exec", "env", "CUDA_INJECTION64_PATH=", *scenario("queued", 3))
+    assert (report["verdict"], codes(report)) == ("partial", ["cuda-injection-unset"])
+
+
+def test_a_run_inside_a_run(shell, double):
+    _, report = shell.profile("exec", PROFILER, "exec", "-o", "inner.iprof", *scenario("queued", 3))
+    assert (codes(report), launches(shell.report("inner.iprof"))) == (["nested-run"], (3, 3, 0))

@@ -11,7 +11,6 @@ from interop_prof.hosting import step_aside
 
 from .hostfxr import Context, HostfxrError
 
-PR_SET_NAME = 15
 libc = ctypes.CDLL(None)
 
 
@@ -43,8 +42,7 @@ def refuse(error: ProfilerError, scratch: str) -> int:
 
 
 def main(scratch: str, *arguments: str) -> None:
-    step_aside()
-    libc.prctl(PR_SET_NAME, b"dotnet")  # Process.ProcessName
+    step_aside(b"dotnet")
     try:
         status = host(*arguments)
     except ProfilerError as error:

@@ -91,7 +91,7 @@ def stack_size(options: list[str]) -> int:
 
 def main(library: str, entry: str, class_path: str, *rest: str) -> None:
     options, arguments = list(rest[: rest.index("--")]), list(rest[rest.index("--") + 1 :])
-    step_aside()
+    step_aside(b"java")
     # The thread that creates the JVM becomes Java's `main`. -Xss cannot resize Python's, so make a new one.
     threading.stack_size(stack_size(options) + STACK_FOR_PYTHON)
     thread = threading.Thread(target=run, args=(library, entry, class_path, options, arguments))

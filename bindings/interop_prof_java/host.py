@@ -69,7 +69,7 @@ def python_misleads_launcher(home: str) -> bool:
 
 
 def main(home: str, *arguments: str) -> None:
-    step_aside()
+    step_aside(b"java")
     if python_misleads_launcher(home):
         # The collector is preloaded through the environment, so it follows.
         os.execv(f"{home}/bin/java", ["java", *arguments])

@@ -40,6 +40,8 @@ bool collect() {
 }
 
 void wait_for_work() {
+  for (int i = 0; i < flusher.source_count; ++i)
+    if (flusher.sources[i].audit) flusher.sources[i].audit();
   for (int round = 0; now() < flusher.deadline; ++round) {
     // Read first: a call that returns after `collect` may have added work that it did not see.
     bool submitting = Writer::any_submitting();

@@ -13,6 +13,8 @@ struct Source {
   void (*hasten)();
   // The wait is over: records whatever is known of the work that is left.
   void (*abandon)();
+  // The process is ending: makes sure that its calls were still being seen. May be null.
+  void (*audit)() = nullptr;
 };
 
 // Starts the flusher, if this is the first source, and the watch for the end of the process.

@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "cuda/untraced.h"
 #include "guest.h"
 #include "identity.h"
 #include "opencl/loaders.h"
@@ -49,6 +50,7 @@ void before_dlopen(const char* path, int flags, const void* caller) {
   if (loads && last_failed) record_load("");
   last_failed = false;
   opencl::notice_loader(caller);
+  cuda::notice_untraced_driver();
 }
 
 // The message may be about a later dlsym, in which case the library is there.
@@ -56,6 +58,11 @@ void after_dlerror(const char* error) {
   last_failed = *requested && !is_loaded(requested);
   if (last_failed) record_load(error);
   *requested = '\0';
+}
+
+__attribute__((constructor)) void prepare() {
+  next_dlopen.get();
+  next_dlerror.get();
 }
 
 }  // namespace

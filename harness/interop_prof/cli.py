@@ -1,7 +1,6 @@
 """The command line."""
 
 import io
-import os
 import signal
 import sys
 from importlib.metadata import version
@@ -9,7 +8,7 @@ from importlib.metadata import version
 from interop_prof.commands import doctor, env, merge, options, report, run
 from interop_prof.errors import ProfilerError
 from interop_prof.hosting import undo_locale_coercion
-from interop_prof.terminal import tell
+from interop_prof.terminal import silence, tell
 
 COMMANDS = [run, report, merge, env, doctor]
 
@@ -30,15 +29,19 @@ def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     arguments = build_parser().parse_args()
+    status = 0
     try:
-        status: int = arguments.handle(arguments)
+        status = arguments.handle(arguments)
         print(end="", flush=True)
     except ProfilerError as error:
         tell(str(error))
         return error.status
-    except BrokenPipeError:  # As after `| head`. Python would complain again as it closes the stream.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+    except OSError as error:
+        silence(sys.stdout)
+        if isinstance(error, BrokenPipeError):  # As after `| head`.
+            return status
+        tell(f"{error.filename or 'cannot write the output'}: {error.strerror}.")
+        return ProfilerError.status
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
     return status

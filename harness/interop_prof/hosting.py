@@ -5,6 +5,8 @@ import faulthandler
 import os
 import sys
 
+PR_SET_NAME = 15
+
 
 def host_command(module: str, *arguments: str) -> list[str]:
     """The command that runs `module` as a host. -P keeps the program's folder off Python's path."""
@@ -21,10 +23,15 @@ def undo_locale_coercion() -> None:
         os.environb.pop(b"LC_CTYPE", None)
 
 
-def step_aside() -> None:
-    """Undoes what starting Python did to the process. A host calls this before it starts its runtime."""
+def step_aside(name: bytes) -> None:
+    """Undoes what starting Python did, and takes the launcher's name. A host calls this first."""
     import _locale
+    import ctypes
 
+    libc = ctypes.CDLL(None)
+    libc.prctl(PR_SET_NAME, name)
+    libc.strdup.restype = ctypes.c_void_p
+    ctypes.c_void_p.in_dll(libc, "program_invocation_short_name").value = libc.strdup(name)  # For `assert`.
     undo_locale_coercion()
     _locale.setlocale(_locale.LC_ALL, "C")
     faulthandler.disable()

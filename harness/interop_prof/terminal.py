@@ -1,6 +1,11 @@
-"""Keeps other people's text from acting on a terminal."""
+"""Writes to a terminal that may be gone, and keeps other people's text from acting on it."""
 
+import contextlib
+import io
+import os
 import sys
+from collections.abc import Iterator
+from typing import TextIO
 
 
 def printable(text: str) -> str:
@@ -8,7 +13,23 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
 
 
+def silence(stream: TextIO) -> None:
+    """Or Python would fail again as it flushes a broken stream at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+@contextlib.contextmanager
+def standard_error() -> Iterator[TextIO]:
+    """A closed or broken standard error costs what we would have said, and never the exit status."""
+    try:
+        yield sys.stderr or io.StringIO()
+        print(end="", file=sys.stderr or io.StringIO(), flush=True)
+    except OSError:
+        silence(sys.stderr)
+
+
 def tell(message: str) -> None:
     """Prints one of our own lines, which the prefix sets apart from the program's."""
-    for line in message.split("\n"):
-        print("interop-prof:", printable(line), file=sys.stderr)
+    with standard_error() as stream:
+        for line in message.split("\n"):
+            print("interop-prof:", printable(line), file=stream)

@@ -43,7 +43,9 @@ def judge(profile: Profile) -> Judgement:
         return Judgement("partial", others)
     if profile.launches.seen or profile.copies:
         return Judgement("complete", others)
-    return Judgement("empty", [*found, *_unused_range(profile)] or [_last_resort(profile)])
+    found += _unused_range(profile)
+    explained = any(diagnostic.code != "descendants-left" for diagnostic in found)
+    return Judgement("empty", found if explained else [_last_resort(profile), *found])
 
 
 def _diagnostic(code: str, **values: object) -> Diagnostic:

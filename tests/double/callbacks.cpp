@@ -68,6 +68,11 @@ CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle, CUpti_C
   return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiFinalize() {
+  for (bool& domain : enabled) domain = false;
+  return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiGetResultString(CUptiResult result, const char** name) {
   *name = result == CUPTI_ERROR_NOT_INITIALIZED ? "CUPTI_ERROR_NOT_INITIALIZED" : "CUPTI_ERROR_UNKNOWN";
   return CUPTI_SUCCESS;

@@ -22,7 +22,6 @@ VARYING = re.compile(
     r"""0x[0-9a-f]+ | [pt]id=\d+ | queued\ by\ .*
     | Repeat(ed)?\ \d+              # the depth of a stack overflow
     | /\S*/(hs_err_pid|core)[\d.]*  # files in the test's own folder
-    | ^\S+(?=:\ \S+crashes.cpp)     # assert prints the executable's name, and a host's is Python
     """,
     re.VERBOSE | re.MULTILINE,
 )

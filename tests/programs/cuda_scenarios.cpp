@@ -230,8 +230,25 @@ void exit_under_threads() {
   gpu.spin(1, 50000000), cuStreamSynchronize(nullptr);
 }
 
+const char* cupti = getenv(getenv("INTEROP_PROF_CUPTI") ? "INTEROP_PROF_CUPTI" : "INTEROP_PROF_CUPTI_13");
+
+void detaches() {
+  Gpu gpu;
+  gpu.spin(1), cuCtxSynchronize();
+  CHECK(FROM(cupti, cuptiActivityFlushAll)(0) || FROM(cupti, cuptiFinalize)());
+  gpu.spin(3), cuCtxSynchronize();
+}
+
+void one_shot_handler() {
+  struct sigaction action {};
+  action.sa_handler = [](int signal) { raise(signal); };
+  action.sa_flags = SA_RESETHAND;
+  sigaction(SIGTERM, &action, nullptr);
+  Gpu().spin(500);
+  raise(SIGTERM);
+}
+
 void subscribes() {
-  const char* cupti = getenv(getenv("INTEROP_PROF_CUPTI") ? "INTEROP_PROF_CUPTI" : "INTEROP_PROF_CUPTI_13");
   CUpti_SubscriberHandle subscriber;
   CHECK(FROM(cupti, cuptiSubscribe)(&subscriber, [](void*, auto, auto, const void*) {}, nullptr));
   Gpu().spin(3);
@@ -255,6 +272,9 @@ const std::map<std::string, void (*)()> kScenarios = {
     {"streaming", streaming},
     {"exit-under-threads", exit_under_threads},
     {"subscribes", subscribes},
+    {"detaches", detaches},
+    {"one-shot-handler", one_shot_handler},
+    {"raises", [] { Gpu().spin(3), raise(SIGTERM); }},
     {"queued", [] { Gpu().spin(number); }},
     {"many", [] { Gpu().spin(number, 0); }},
     {"queued-then-wait", [] { Gpu().spin(number), wait_to_be_ended(); }},

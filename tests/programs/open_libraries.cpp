@@ -4,5 +4,6 @@
 #include <cstdio>
 
 int main(int count, char** names) {
+  if (!dlsym(RTLD_DEFAULT, "no_such_function") && !dlerror()) return 1;
   for (int i = 1; i < count; ++i) puts(dlopen(names[i], RTLD_NOW) || !dlerror() ? "yes" : "no");
 }

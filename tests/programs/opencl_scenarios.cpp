@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <map>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace {
@@ -211,6 +212,14 @@ void cancelled() {
   if (number) CHECK(clSetUserEventStatus(gate, CL_OUT_OF_RESOURCES));
 }
 
+// The queued launch waits for a thread that enqueues another command first, after main has returned.
+void released_by_a_thread() {
+  static Device d;
+  cl_event gate = clCreateUserEvent(d.context, nullptr);
+  d.launch(d.queue, 0, nullptr, gate);
+  std::thread([gate] { usleep(100000), d.launch(d.queue), clSetUserEventStatus(gate, CL_COMPLETE); }).detach();
+}
+
 void command_buffer() {
   Device d;
   auto platform = info<cl_platform_id>(clGetDeviceInfo, d.id, CL_DEVICE_PLATFORM);
@@ -227,7 +236,7 @@ const std::map<std::string, void (*)()> kScenarios = {
     {"buffers", buffers},     {"images", images},       {"shared-memory", shared_memory},
     {"queues", queues},       {"observe", observe},     {"own-times", own_times},
     {"many", many},           {"failures", failures},   {"cancelled", cancelled},
-    {"command-buffer", command_buffer},
+    {"command-buffer", command_buffer}, {"released-by-a-thread", released_by_a_thread},
 };
 
 }  // namespace

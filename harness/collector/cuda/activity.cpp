@@ -5,6 +5,7 @@
 
 #include <mutex>
 
+#include "cuda/callbacks.h"
 #include "cuda/contexts.h"
 #include "cuda/libraries.h"
 #include "cuda/timings.h"
@@ -79,7 +80,7 @@ void hasten() {
 
 }  // namespace
 
-const Source kActivity = {collect, hasten, abandon};
+const Source kActivity = {collect, hasten, abandon, audit_callbacks};
 
 void salvage_after_fault() {
   if (every_context_faulted()) abandon();

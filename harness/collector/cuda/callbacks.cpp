@@ -7,6 +7,7 @@
 #include "cuda/activity.h"
 #include "cuda/contexts.h"
 #include "cuda/functions.h"
+#include "cuda/libraries.h"
 #include "cuda/timings.h"
 #include "guest.h"
 #include "ledger.h"
@@ -20,6 +21,7 @@ struct OpenCall {
   bool made_node;
 };
 thread_local OpenCall open_call{};
+bool heard_flusher = false;
 
 struct Callback {
   CUpti_CallbackDomain domain;
@@ -114,8 +116,15 @@ void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
 
 }  // namespace
 
+void audit_callbacks() {
+  int devices;
+  heard_flusher = false;
+  if (driver.cuDeviceGetCount(&devices) == CUDA_SUCCESS && !heard_flusher) record_event(Event::cupti_detached);
+}
+
 void CUPTIAPI on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
-  if (on_flusher_thread() || !data) return;
+  if (on_flusher_thread()) return void(heard_flusher = true);
+  if (!data) return;
   quietly([&] {
     if (domain == CUPTI_CB_DOMAIN_RESOURCE) return on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
     Callback callback{domain, id, *static_cast<const CUpti_CallbackData*>(data)};

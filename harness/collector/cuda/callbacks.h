@@ -8,4 +8,8 @@ namespace collector::cuda {
 // a JNI critical region meanwhile, so nothing here may call into a runtime.
 void CUPTIAPI on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
 
+// For the flusher. Anything in the process may call cuptiFinalize, after which no callback comes and
+// neither count would show a loss. So this makes a call, and records it if no callback came.
+void audit_callbacks();
+
 }  // namespace collector::cuda

@@ -22,6 +22,7 @@ namespace collector::cuda {
 
 #define DRIVER_FUNCTIONS(F)        \
   F(cuCtxSetCurrent)               \
+  F(cuDeviceGetCount)              \
   F(cuDriverGetVersion)            \
   F(cuGraphChildGraphNodeGetGraph) \
   F(cuGraphGetNodes)               \

@@ -11,6 +11,8 @@ namespace {
 
 // An exit handler may wait for a thread that is held at the gate, so the gate opens again by itself.
 constexpr uint64_t kTimeToEnd = kSecond;
+// The queued work may wait for a thread that is held, as for a user event. So one call at a time passes.
+constexpr uint64_t kLongestHold = kSecond;
 
 std::atomic<int> draining{0};
 std::atomic<uint64_t> shut_until{0};
@@ -46,7 +48,10 @@ bool this_thread_is_ending() { return ending_here; }
 
 void pass_gate(Writer& writer) {
   // The flag is set before the gate is read, and `drain` does the reverse, so one sees the other.
+  uint64_t arrived = 0;
   for (writer.submitting = true; gate_is_shut() && !ending_here; writer.submitting = true) {
+    if (!arrived) arrived = now();
+    if (draining && now() > arrived + kLongestHold) return;
     writer.submitting = false;
     sleep_for(kMillisecond);
   }

@@ -4,7 +4,7 @@
 // keep that so, and to hide it. The JVM and the CLR therefore handle their signals as they always do:
 // null checks, shutdown hooks and crash reports come first. Each ends a process by restoring the
 // default action and raising the signal again, or by calling `abort`, and that is when we run.
-// aborts.h has the one exception.
+// handlers.h has the two exceptions.
 #include "endings/signals.h"
 
 #include <pthread.h>
@@ -14,11 +14,12 @@
 #include <algorithm>
 #include <atomic>
 
-#include "endings/aborts.h"
 #include "endings/drain.h"
 #include "endings/driver_signals.h"
+#include "endings/handlers.h"
 #include "guest.h"
 #include "opencl/loaders.h"
+#include "settings.h"
 
 namespace collector {
 namespace {
@@ -39,8 +40,9 @@ bool is_among(int number, const int (&numbers)[N]) {
   return std::count(numbers, numbers + N, number);
 }
 
+// A request does not end the first process of a container, unless that handles it.
 bool is_watched(int number) {
-  return watching && (is_among(number, kFaults) || is_among(number, kRequests)) && opened_spool();
+  return watching && (is_among(number, kFaults) || (is_among(number, kRequests) && getpid() != 1)) && opened_spool();
 }
 
 bool is_from_driver(int number, const struct sigaction& action, const void* caller) {
@@ -83,16 +85,9 @@ struct sigaction our_action() {
   return action;
 }
 
-void watch(int number) {
-  struct sigaction current, ours = our_action();
-  if (next_sigaction.get()(number, nullptr, &current) != 0) return;
-  if (current.sa_handler == SIG_DFL) next_sigaction.get()(number, &ours, nullptr);
-  else if (number == SIGABRT && wrap_abort_handler(current)) next_sigaction.get()(number, &current, nullptr);
-}
-
-void hide_ours(struct sigaction& action) {
+void hide_ours(int number, struct sigaction& action) {
   if (action.sa_handler == on_signal) action = {};
-  unwrap_abort_handler(action);
+  unwrap_handler(number, action);
 }
 
 __attribute__((constructor)) void prepare() {
@@ -103,10 +98,17 @@ __attribute__((constructor)) void prepare() {
 
 }  // namespace
 
+void watch_signal(int number) {
+  struct sigaction current, ours = our_action();
+  if (!is_watched(number) || next_sigaction.get()(number, nullptr, &current) != 0) return;
+  if (current.sa_handler == SIG_DFL) next_sigaction.get()(number, &ours, nullptr);
+  else if (current.sa_handler != on_signal && wrap_handler(number, current)) next_sigaction.get()(number, &current, nullptr);
+}
+
 void watch_signals() {
   watching = true;
-  for (int number : kFaults) watch(number);
-  for (int number : kRequests) watch(number);
+  for (int number : kFaults) watch_signal(number);
+  for (int number : kRequests) watch_signal(number);
 }
 
 void drain_before_abort() {
@@ -119,7 +121,8 @@ void drain_before_abort() {
 }
 
 void yield_to_fatal_signal() {
-  while (signalled && opened_spool()) sleep_for(kSecond);
+  uint64_t deadline = now() + settings().exit_wait + 5 * kSecond;
+  while (signalled && opened_spool() && now() < deadline) sleep_for(10 * kMillisecond);
 }
 
 void raise_deferred_signal() {
@@ -139,8 +142,8 @@ EXPORTED int sigaction(int number, const struct sigaction* action, struct sigact
     action = arbitrate(number, *action, current);
   if (action && action->sa_handler == SIG_DFL && is_watched(number)) action = &ours;
   int result = next_sigaction.get()(number, action, previous);
-  if (result == 0 && previous) hide_ours(*previous);
-  if (result == 0 && action && number == SIGABRT && is_watched(number)) watch(number);
+  if (result == 0 && previous) hide_ours(number, *previous);
+  if (result == 0 && action) watch_signal(number);
   return result;
 }
 
@@ -151,7 +154,7 @@ EXPORTED sighandler_t signal(int number, sighandler_t handler) noexcept {
   }
   struct sigaction previous {};
   previous.sa_handler = next_signal.get()(number, handler);
-  hide_ours(previous);
-  if (number == SIGABRT && is_watched(number)) watch(number);
+  hide_ours(number, previous);
+  watch_signal(number);
   return previous.sa_handler;
 }

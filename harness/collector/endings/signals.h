@@ -4,6 +4,8 @@ namespace collector {
 
 // From now on, a signal that would end the process by its default action drains first.
 void watch_signals();
+// The same for one signal, whose action has just changed.
+void watch_signal(int number);
 
 // Called when a handler of a SIGABRT that the process raised itself has returned.
 void drain_before_abort();

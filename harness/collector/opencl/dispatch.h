@@ -61,6 +61,7 @@ extern Functions next;
 
 // Each replaces some functions of the layer with its own.
 void intercept_builds(Functions& layer);
+void intercept_extensions(Functions& layer);
 void intercept_launches(Functions& layer);
 void intercept_memory(Functions& layer);
 void intercept_platforms(Functions& layer, const char* loader);

@@ -28,34 +28,9 @@ cl_platform_id or_first(cl_platform_id platform) {
   return platform;
 }
 
-// The commands in a command buffer never pass a layer, so the verdict has to say that some are missing.
-using EnqueueBuffer = cl_int (*)(cl_uint, cl_command_queue*, void*, cl_uint, const cl_event*, cl_event*);
-std::atomic<EnqueueBuffer> enqueuers[2];
-
-template <int Driver>
-cl_int enqueue_buffer(cl_uint count, cl_command_queue* queues, void* buffer, cl_uint waits, const cl_event* list,
-                      cl_event* event) {
-  static std::atomic<bool> said{false};
-  if (!said.exchange(true)) quietly([] { record_event(Event::opencl_command_buffer); });
-  return Call("clEnqueueCommandBufferKHR", Op::other)
-      .passes(enqueuers[Driver].load(), count, queues, buffer, waits, list, event);
-}
-
-void* extension_function(cl_platform_id platform, const char* name) {
-  void* function = next.clGetExtensionFunctionAddressForPlatform(platform, name);
-  if (!function || strcmp(name, "clEnqueueCommandBufferKHR") != 0) return function;
-  for (int driver : {0, 1}) {
-    EnqueueBuffer known = nullptr, wanted = reinterpret_cast<EnqueueBuffer>(function);
-    if (enqueuers[driver].compare_exchange_strong(known, wanted) || known == wanted)
-      return reinterpret_cast<void*>(driver ? enqueue_buffer<1> : enqueue_buffer<0>);
-  }
-  return function;
-}
-
 }  // namespace
 
 void intercept_platforms(Functions& layer, const char* loader) {
-  layer.clGetExtensionFunctionAddressForPlatform = extension_function;
   displaced_path() = setting("DISPLACED_LOADER");
   if (displaced_path().empty() || strncmp(loader, settings().spool, strlen(settings().spool)) != 0) return;
   layer.clGetPlatformIDs = ANY_ARGUMENTS(clGetPlatformIDs) {

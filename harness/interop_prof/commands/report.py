@@ -8,6 +8,7 @@ from pathlib import Path
 from interop_prof import reports
 from interop_prof.commands import options
 from interop_prof.errors import ProfilerError, UsageError
+from interop_prof.supervisor.destination import refuse_a_run_file
 
 
 def register(commands: options.Commands) -> None:
@@ -43,9 +44,8 @@ def write_report(run_path: Path, name: str, output: Path | None, folds: Sequence
         if output is None:
             reports.writer(name)(run, run_path, sys.stdout)
             return
+        refuse_a_run_file(output)
         try:
-            if output.exists() and output.samefile(run_path):
-                raise ProfilerError(f"{output} is the run itself. Name another file with -o.")
             with output.open("w", encoding="utf-8") as stream:
                 reports.writer(name)(run, run_path, stream)
         except OSError as error:

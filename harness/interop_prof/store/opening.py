@@ -12,6 +12,7 @@ from interop_prof.facts import RunFacts
 from interop_prof.spool.folder import is_spool
 from interop_prof.store import sql
 from interop_prof.store.writing import FORMAT, RunWriter
+from interop_prof.supervisor.destination import is_duckdb, refuse_a_log
 
 
 @contextlib.contextmanager
@@ -55,29 +56,20 @@ def attach(connection: sql.Connection, path: Path, name: str) -> None:
     """Attaches a run file, read-only, and refuses anything else."""
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-        magic = os.pread(descriptor, 4, 8)
+        start = os.pread(descriptor, 12, 0)
     except OSError as error:
         raise ProfilerError(
             f"cannot read {path}: {error.strerror}. Name a run file, such as app.iprof."
         ) from error
     try:
-        if magic != b"DUCK":
+        if not is_duckdb(start):
             raise _not_a_run(path)
-        _refuse_a_log(path)
+        refuse_a_log(path)
         # By its descriptor, so that DuckDB reads nothing into the name, such as a URL scheme.
         connection.execute(f"ATTACH '/proc/self/fd/{descriptor}' AS {name} (TYPE duckdb, READ_ONLY)")
     finally:
         os.close(descriptor)
     _check_tables(connection, path, name)
-
-
-def _refuse_a_log(path: Path) -> None:
-    """DuckDB would replay a write-ahead log that lies beside the file. We never leave one."""
-    for log in (Path(f"{path.resolve()}.wal{ending}") for ending in ("", ".checkpoint", ".recovery")):
-        if os.path.lexists(log):
-            raise ProfilerError(
-                f"{log} would change what {path} holds. Close the program that made it, or remove it."
-            )
 
 
 def _check_tables(connection: sql.Connection, path: Path, name: str) -> None:

@@ -10,9 +10,12 @@ SELECT *, origin_ns - min(origin_ns) OVER () AS offset_ns FROM file.processes;
 CREATE VIEW internal.ledger AS
 SELECT calls.*,
        -- A graph may skip nodes. Only if the process was cut short does a missing one mean a loss.
-       timed > 0 AND timed = delivered AND (drained OR timed >= expected) AS is_timed
+       -- One with only conditional nodes, or none, may have nothing to time.
+       timed = delivered AND (timed > 0 AND (drained OR timed >= expected) OR drained AND status IS NOT NULL AND expected = 0)
+           AS is_timed
 FROM file.calls JOIN file.processes USING (process)
-WHERE op IN ('launch', 'graph', 'copy', 'memset', 'map') AND (status IS NULL OR status = 0 AND expected + delivered::INT > 0);
+WHERE op IN ('launch', 'graph', 'copy', 'memset', 'map') 
+  AND (status IS NULL OR status = 0 AND (op = 'graph' OR expected + delivered::INT > 0));
 
 -- What the devices did, and the calls of the ledger that no device reported on.
 CREATE VIEW internal.work AS

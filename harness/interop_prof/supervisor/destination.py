@@ -30,12 +30,37 @@ def expand(template: str, pid: int) -> Path:
     return Path(re.sub(r"%q\{(?P<variable>[^}]+)\}|%.?", value, template))
 
 
+def refuse_a_log(path: Path) -> None:
+    """DuckDB would replay a write-ahead log that lies beside a run file. We never leave one."""
+    for log in (Path(f"{path.resolve()}.wal{ending}") for ending in ("", ".checkpoint", ".recovery")):
+        if os.path.lexists(log):
+            raise ProfilerError(
+                f"{log} would change what {path} holds. Close the program that made it, or remove it."
+            )
+
+
+def refuse_a_run_file(path: Path) -> None:
+    """For a report, which may replace any other file."""
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                if is_duckdb(file.read(12)):
+                    raise ProfilerError(
+                        f"{path} is a run file, and a report would replace it. Name another file."
+                    )
+
+
+def is_duckdb(start: bytes) -> bool:
+    return start[8:12] == b"DUCK"
+
+
 def check_writable(path: Path, replace: bool) -> None:
     try:
         if path.exists() and not path.is_file():
             raise ProfilerError(f"cannot write {path}: it is not a regular file. Name another file.")
         if path.exists() and not replace:
             raise ProfilerError(f"{path} exists. Add --force to replace it, or name another file.")
+        refuse_a_log(path)
         tempfile.TemporaryFile(dir=path.parent).close()
     except OSError as error:
         cure = (

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 
 from interop_prof.errors import ProfilerError
 from interop_prof.facts import Exit
@@ -61,9 +62,17 @@ class Family:
         return self.pid in self.exits
 
     def living(self) -> set[int]:
-        import psutil
+        import psutil  # Not before the program has started.
 
         return {process.pid for process in psutil.Process().children(recursive=True)} - {self._witness.pid}
+
+    def names(self) -> list[str]:
+        """Of the living, each once."""
+        names = set()
+        for pid in self.living():
+            with contextlib.suppress(OSError):
+                names.add(Path(f"/proc/{pid}/comm").read_text(errors="replace").strip())
+        return sorted(names)
 
     def send(self, number: int, pids: set[int]) -> None:
         for pid in pids:

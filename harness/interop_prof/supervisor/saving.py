@@ -1,7 +1,6 @@
 """Turns the spool of an ended program into a run file, and shows what it holds."""
 
 import shlex
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,7 +15,7 @@ from interop_prof.store.opening import open_run
 from interop_prof.store.summarising import summarise
 from interop_prof.store.writing import RunWriter
 from interop_prof.supervisor.destination import draft_of, publish
-from interop_prof.terminal import printable, tell
+from interop_prof.terminal import printable, standard_error, tell
 from interop_prof.verdict import judge
 
 
@@ -56,8 +55,9 @@ def show(path: Path, quiet: bool) -> Verdict:
         for diagnostic in judgement.diagnostics:
             tell(f"{diagnostic.code}: {diagnostic.message}")
         return judgement.verdict
-    print(file=sys.stderr)
-    text_report.show(profile, judgement, sys.stderr)
     name = printable(shlex.quote(str(path)))
-    print(f"\nSaved {name}. For every figure: interop-prof report {name} --format json", file=sys.stderr)
+    with standard_error() as stream:
+        print(file=stream)
+        text_report.show(profile, judgement, stream)
+        print(f"\nSaved {name}. For every figure: interop-prof report {name} --format json", file=stream)
     return judgement.verdict

@@ -15,7 +15,7 @@ from interop_prof.supervisor.family import Family
 from interop_prof.supervisor.workspace import Workspace
 
 LINGER = 3
-"""Seconds that a recording descendant gets to end by itself after the program."""
+"""Seconds that a descendant gets to end by itself after the program."""
 SHUTDOWN = 5
 """Seconds that a signalled process gets for its own clean-up, on top of the exit wait."""
 _ENDING_SIGNALS = ("SIGHUP", "SIGINT", "SIGTERM")
@@ -34,6 +34,7 @@ def supervise(program: Program, workspace: Workspace, recording: Recording, time
     environment["INTEROP_PROF_SUPERVISOR"] = workspace.socket_name
     family = Family(program.command, environment)
     _import_while_waiting()
+    workspace.announce()
     grace = recording.exit_wait + SHUTDOWN
     timed_out = not family.wait(family.has_ended, timeout or float("inf"))
     if timed_out:
@@ -41,15 +42,15 @@ def supervise(program: Program, workspace: Workspace, recording: Recording, time
     else:
         _wait_for_descendants(family, workspace.spool, grace)
     facts = RunFacts(exit=family.exits[family.pid], exits=family.exits, findings=list(workspace.unrecorded()))
+    facts.findings += _left_behind(family, workspace.spool)
     if timed_out:
         facts.findings.append(Finding("timed_out", round((timeout or 0) * 1000)))
     return Ended(family.pid, facts, timed_out)
 
 
 def _import_while_waiting() -> None:
-    os.environ["OPENBLAS_NUM_THREADS"] = (
-        "1"  # Or NumPy starts a spinning thread on each of the program's cores.
-    )
+    # Or NumPy starts a spinning thread on each of the program's cores.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     threading.Thread(target=import_module, args=["interop_prof.supervisor.saving"], daemon=True).start()
 
 
@@ -62,16 +63,22 @@ def _end(family: Family, grace: float) -> None:
 
 
 def _wait_for_descendants(family: Family, spool: Path, grace: float) -> None:
-    """A signal that ended the program is passed on to the processes that it left behind."""
+    """A signal that ended the program is passed on, if it left a process behind that records."""
 
     def none_records() -> bool:
         return not any(map(is_running, process_folders(spool)))
 
-    if none_records():
-        return
     name = family.exits[family.pid].signal
     ending = signal.Signals[name] if name and name in _ENDING_SIGNALS else family.received
-    if ending:
+    if ending and not none_records():
         family.send(ending, family.living())
-    family.wait(none_records, grace if ending else LINGER, poll=0.02)
-    family.wait(lambda: not family.living(), 0.1, poll=0.02)  # A lock goes just before its exit status comes.
+        family.wait(none_records, grace, poll=0.02)
+    family.wait(lambda: not family.living(), LINGER, poll=0.02)
+
+
+def _left_behind(family: Family, spool: Path) -> list[Finding]:
+    """Those that record say for themselves that they still run."""
+    names = family.names()
+    if not names or any(map(is_running, process_folders(spool))):
+        return []
+    return [Finding("descendants_left", text=", ".join(names))]

@@ -33,13 +33,21 @@ class Workspace:
         self._socket.bind("\0" + self.socket_name)
         self.keep = False
 
+    def announce(self) -> None:
+        """Tells the supervisor that we run under, if any, that our program is not in its profile."""
+        if outer := os.environ.get("INTEROP_PROF_SUPERVISOR"):
+            with contextlib.suppress(OSError):
+                self._socket.sendto(f"{os.getpid()} 0".encode(), "\0" + outer)
+
     def unrecorded(self) -> Iterator[Finding]:
         """The processes that said that they could not write to the spool."""
         with contextlib.suppress(BlockingIOError):
             while True:
                 with contextlib.suppress(ValueError, OverflowError):
                     pid, error = map(int, self._socket.recv(32).split())
-                    yield Finding("process_unrecorded", pid % 2**31, os.strerror(error))
+                    yield Finding(
+                        "process_unrecorded" if error else "nested_run", pid % 2**31, os.strerror(error)
+                    )
         if not self.spool.is_dir():
             yield Finding("spool_removed", text=str(self.spool))
 
