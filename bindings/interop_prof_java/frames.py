@@ -1,14 +1,38 @@
 """Makes readable the frames that the agent wrote. agent/naming.h says what they hold."""
 
 import re
+from dataclasses import replace
 
 from interop_prof.runtimes import Frame, RawFrame
 from interop_prof_java.libraries import library_of
+from interop_prof_java.names import Method, written_name
+from interop_prof_java.source_maps import Origin, read_source_map
+
+_HIDDEN_SUFFIX = re.compile(r"[./]0x[0-9a-f]+$")
+_PLUMBING = re.compile(r"\$\$Lambda(\$\d+)?$|^java\.lang\.invoke\.LambdaForm\$")
+"""The classes that the JVM makes to call a lambda or a method handle."""
 
 
 def read_frame(raw: RawFrame) -> list[Frame]:
-    type_name = raw.type[1:-1].replace("/", ".")
-    if raw.detail == "bridge" or re.search(r"\$\$Lambda|^java\.lang\.invoke\.LambdaForm\$", type_name):
+    type_name = _HIDDEN_SUFFIX.sub("", raw.type[1:-1]).replace("/", ".")
+    modifiers, _, source_map = raw.detail.partition("\n")
+    method = Method(type_name, raw.method, raw.file, int(modifiers) if modifiers.isdecimal() else 0)
+    if _PLUMBING.search(type_name) or not (name := written_name(method)):
         return []
-    file, line = (raw.file, raw.line) if raw.file and raw.line else (None, None)
-    return [Frame(f"{type_name}.{raw.method}", file, line, library_of(type_name))]
+    if not (raw.file and raw.line):
+        return [Frame(name, library=library_of(type_name))]
+    frame = Frame(name, raw.file, raw.line, library_of(type_name))
+    return _with_inlined(frame, *read_source_map(source_map).find(raw.line))
+
+
+def _with_inlined(frame: Frame, origin: Origin | None, caller: Origin | None) -> list[Frame]:
+    """Kotlin numbers the lines of an inline function past the end of the file that it was copied into."""
+    if origin is None:
+        return [frame]
+    if origin.is_generated:
+        return [replace(frame, line=caller.line) if caller else replace(frame, file=None, line=None)]
+    there = Frame(frame.method, origin.file, origin.line, library_of(origin.type))
+    if caller is None:
+        return [there]
+    name = written_name(Method(origin.type, "<inline>", origin.file))
+    return [replace(there, method=name), replace(frame, file=caller.file, line=caller.line)]

@@ -1,7 +1,5 @@
 #include "naming.h"
 
-#include <classfile_constants.h>
-
 #include <string_view>
 
 #include "class_files.h"
@@ -48,11 +46,6 @@ std::string source_map_of(jvmtiEnv* jvmti, jclass type) {
   return to_utf8(find_source_map({reinterpret_cast<const char*>(pool.data), size_t(size)}));
 }
 
-bool is_bridge(jvmtiEnv* jvmti, jmethodID method) {
-  jint modifiers;
-  return jvmti->GetMethodModifiers(method, &modifiers) == JVMTI_ERROR_NONE && modifiers & JVM_ACC_BRIDGE;
-}
-
 bool is_kotlin(std::string_view file) { return ends_with(file, ".kt") || ends_with(file, ".kts"); }
 
 }  // namespace
@@ -64,11 +57,10 @@ NamedFrame name_frame(jvmtiEnv* jvmti, const jvmtiFrameInfo& frame) {
   jvmti->GetClassSignature(type, &signature.data, nullptr);
   jvmti->GetMethodName(frame.method, &method.data, nullptr, nullptr);
   jvmti->GetSourceFileName(type, &file.data);
-  NamedFrame named{text_of(signature), text_of(method), text_of(file), "", line_of(jvmti, frame)};
-  if (is_bridge(jvmti, frame.method))
-    named.detail = "bridge";
-  else if (is_kotlin(named.file))
-    named.detail = source_map_of(jvmti, type);
+  jint modifiers = 0;
+  jvmti->GetMethodModifiers(frame.method, &modifiers);
+  NamedFrame named{text_of(signature), text_of(method), text_of(file), std::to_string(modifiers), line_of(jvmti, frame)};
+  if (is_kotlin(named.file)) named.detail += "\n" + source_map_of(jvmti, type);
   return named;
 }
 

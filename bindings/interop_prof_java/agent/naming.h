@@ -10,7 +10,7 @@ namespace jvm {
 struct NamedFrame {
   std::string type;  // a signature, such as Lcom/acme/Main;
   std::string method, file;
-  std::string detail;  // "bridge", or the source map of a Kotlin class
+  std::string detail;  // the method's access flags in decimal; in Kotlin, then a newline and the source map
   int line = 0;
 };
 
