@@ -16,6 +16,7 @@ QUERIES = statements("rules", Path(__file__).parent)
 
 _COUNTS: dict[str, Callable[[Profile], int]] = {
     "launches": lambda profile: profile.launches.timed,
+    "kernel_milliseconds": lambda profile: sum(kernel.total_ns or 0 for kernel in profile.kernels) // 10**6,
     "copies": lambda profile: sum(copies.count for copies in profile.copies),
     "allocations": lambda profile: sum(allocations.count for allocations in profile.allocations),
     "failed_calls": lambda profile: sum(calls.count for calls in profile.failed_calls),

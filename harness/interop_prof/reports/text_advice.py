@@ -46,7 +46,11 @@ def _where(part: IdleCause) -> str:
         return f"in {part.function}{at}"
     if part.cause == "load":
         return f"in the driver, for work enqueued{at}"
-    return f"between {_brief(part.after)} and {_brief(part.before)}" if part.after and part.before else ""
+    if not part.after or not part.before:
+        return ""
+    if part.after == part.before:
+        return f"between calls at {_brief(part.after)}"
+    return f"between {_brief(part.after)} and {_brief(part.before)}"
 
 
 def _brief(site: Site) -> str:
