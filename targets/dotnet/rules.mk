@@ -18,11 +18,15 @@ $(TARGETS)/OpenCLVectorAdd/OpenCLVectorAdd.dll: targets/dotnet/OpenCLVectorAdd/O
 		$(wildcard targets/dotnet/OpenCLVectorAdd/*.cs) targets/kernels/kernels.cl $(DOTNET_PREREQUISITES)
 	$(dotnet-build)
 
-# vectorAdd needs managedCuda: MANAGEDCUDA=nuget, or MANAGEDCUDA=/path/to/ManagedCuda.dll.
+# These need managedCuda: MANAGEDCUDA=nuget, or MANAGEDCUDA=/path/to/ManagedCuda.dll.
 ifdef MANAGEDCUDA
-targets: $(TARGETS)/vectorAdd/vectorAdd.dll
+MANAGEDCUDA_SAMPLES := $(TARGETS)/vectorAdd/vectorAdd.dll $(TARGETS)/HeatPlate/HeatPlate.dll
+MANAGEDCUDA_OPTION := $(if $(filter nuget,$(MANAGEDCUDA)),,-property:ManagedCudaDll=$(abspath $(MANAGEDCUDA)))
+targets: $(MANAGEDCUDA_SAMPLES)
 # Phony, because make cannot tell which managedCuda the last build used.
-.PHONY: $(TARGETS)/vectorAdd/vectorAdd.dll
+.PHONY: $(MANAGEDCUDA_SAMPLES)
 $(TARGETS)/vectorAdd/vectorAdd.dll: targets/dotnet/vectorAdd/vectorAdd.csproj $(PTX) $(DOTNET_PREREQUISITES)
-	$(call dotnet-build,$(if $(filter nuget,$(MANAGEDCUDA)),,-property:ManagedCudaDll=$(abspath $(MANAGEDCUDA))))
+	$(call dotnet-build,$(MANAGEDCUDA_OPTION))
+$(TARGETS)/HeatPlate/HeatPlate.dll: targets/dotnet/HeatPlate/HeatPlate.csproj $(PTX) $(DOTNET_PREREQUISITES)
+	$(call dotnet-build,$(MANAGEDCUDA_OPTION))
 endif

@@ -99,6 +99,15 @@
             </configuration>
           </execution>
           <execution>
+            <id>JCudaBlur</id>
+            <goals><goal>jar</goal></goals>
+            <configuration>
+              <classifier>JCudaBlur</classifier>
+              <includes><include>*Blur.class</include><include>kernels.ptx</include></includes>
+              <archive><manifest><mainClass>JCudaBlur</mainClass></manifest></archive>
+            </configuration>
+          </execution>
+          <execution>
             <id>JOCLVectorAdd</id>
             <goals><goal>jar</goal></goals>
             <configuration>

@@ -1,4 +1,5 @@
-JAVA_SAMPLES := $(TARGETS)/JCudaVectorAdd.jar $(TARGETS)/JCudaTexture.jar $(TARGETS)/JOCLVectorAdd.jar
+JAVA_SAMPLES := $(TARGETS)/JCudaVectorAdd.jar $(TARGETS)/JCudaTexture.jar $(TARGETS)/JOCLVectorAdd.jar \
+	$(TARGETS)/JCudaBlur.jar
 
 # conda's JDK brings its own certificates, which lack any that the administrator added for a proxy or mirror.
 JAVA_TRUST_STORE := $(firstword $(wildcard /etc/ssl/certs/java/cacerts /etc/pki/java/cacerts))

@@ -12,6 +12,19 @@ extern "C" __global__ void transpose(cudaTextureObject_t texture, int width, int
   if (x < width && y < height) out[x * height + y] = tex2D<float>(texture, x + 0.5f, y + 0.5f);
 }
 
+// 24 bytes, of which the four after `count` are padding.
+struct Range {
+  int count;
+  float* values;
+  long long first;
+};
+
+// Arguments of every width, with gaps between them.
+extern "C" __global__ void scale(char sign, Range range, short offset, double factor, int seed) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < range.count) range.values[range.first + i] = sign * range.values[range.first + i] * factor + offset;
+}
+
 // Keeps the GPU busy, by its own clock.
 extern "C" __global__ void spin(long long nanoseconds) {
   long long start, now;
@@ -35,3 +48,15 @@ __global__ void reverse(T* values) {
 }
 template __global__ void reverse<float, 64>(float*);
 }  // namespace tiles
+
+// Replaces each cell of a square with the mean of those within `radius`. The edges wrap, and `side` is a power
+// of two. Any grid covers the whole square.
+extern "C" __global__ void blur(int side, int radius, const float* in, float* out) {
+  for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < side * side; i += gridDim.x * blockDim.x) {
+    int x = i % side, y = i / side, width = 2 * radius + 1;
+    float sum = 0;
+    for (int dy = -radius; dy <= radius; dy++)
+      for (int dx = -radius; dx <= radius; dx++) sum += in[((y + dy) & (side - 1)) * side + ((x + dx) & (side - 1))];
+    out[i] = sum / (width * width);
+  }
+}
