@@ -1,7 +1,10 @@
 """Spools that were cut off, and run files that are damaged, newer or hostile."""
 
+import errno
+import os
 import random
 import shutil
+import time
 
 import duckdb
 import numpy as np
@@ -54,6 +57,26 @@ def test_a_spool_cut_off_at_any_byte_reads_up_to_there(process, kind, size):
     if kind == "call":
         assert report["launches"]["seen"] == sum(kept["op"] == layout.ENUMS["Op"].index("launch"))
     assert report["verdict"] == "partial" and "spool-damaged" in codes(report)
+
+
+@pytest.mark.parametrize("kind", ["call", "event", "load"])
+def test_megabytes_of_garbage_are_read_in_seconds(process, kind):
+    size = layout.RECORDS[kind].size
+    garbage = bytearray(random.Random(1).randbytes(min(100_000 * size, 10 << 20)))
+    garbage[size - 1 :: size] = b"\1" * (len(garbage) // size)
+    ((process.parent if kind == "load" else process) / kind).write_bytes(garbage)
+    start = time.process_time()
+    assert len(read(process.parent)["processes"]) == 1
+    assert time.process_time() - start < 20
+
+
+def test_a_spool_that_cannot_be_read_is_refused(process, monkeypatch):
+    def refuse(file, *_, **__):  # File modes would not stop root.
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), file)
+
+    monkeypatch.setattr(np, "fromfile", refuse)
+    with pytest.raises(ProfilerError, match=f"cannot read .*{process.name}/process: Permission denied"):
+        read(process.parent)
 
 
 def test_a_spool_of_another_version_is_refused(process):

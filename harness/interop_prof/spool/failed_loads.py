@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from interop_prof.facts import Finding
@@ -11,6 +12,8 @@ from interop_prof.spool.reader import ProcessSpool, decode
 
 OPTIONAL = ("libcoreclrtraceptprovider",)
 """The CLR tries this at each start, and it needs an LTTng that few machines have."""
+MOST = 50
+"""Libraries to name. Only a damaged file has more, and it may have millions."""
 _CURES = {"cuda": "Install the NVIDIA driver", "OpenCL": "Install an OpenCL loader, such as ocl-icd"}
 
 
@@ -23,7 +26,7 @@ def missing_libraries(spool: Path) -> list[Finding]:
         if error and _family(library) not in loaded and not library.startswith(OPTIONAL):
             for key, message in _explain(library, error):
                 messages.setdefault(key, message)
-    return [Finding("library_missing", text=message) for message in messages.values()]
+    return [Finding("library_missing", text=message) for message in islice(messages.values(), MOST)]
 
 
 def _succeeded(loads: list[tuple[str, str]]) -> list[str]:

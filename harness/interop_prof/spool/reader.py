@@ -1,5 +1,6 @@
 """Reads one process's records as NumPy arrays, up to wherever its files end."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -32,9 +33,8 @@ class ProcessSpool:
         size = layout.RECORDS[kind].size
         count = self._sizes[kind] // size
         for first in range(0, count, BATCH):
-            records = np.fromfile(
-                self.folder / kind, dtype(kind), min(BATCH, count - first), offset=first * size
-            )
+            with _reading(self.folder / kind) as file:
+                records = np.fromfile(file, dtype(kind), min(BATCH, count - first), offset=first * size)
             # Selecting rows of raw bytes is several times faster than selecting structured ones.
             yield records.view(f"V{size}")[records["valid"] == 1].view(records.dtype)
 
@@ -45,7 +45,8 @@ class ProcessSpool:
     def process(self) -> np.void | None:
         """The record that says who the process is. None if it never got written."""
         if self._sizes["process"] >= 4:
-            version = int(np.fromfile(self.folder / "process", "u4", 1)[0])
+            with _reading(self.folder / "process") as file:
+                version = int(np.fromfile(file, "u4", 1)[0])
             if version not in (0, layout.VERSION):
                 raise ProfilerError(
                     f"{self.folder} is a version {version} spool, and this interop-prof reads version "
@@ -76,4 +77,16 @@ def decode(text: bytes) -> str:
 
 
 def _size(file: Path) -> int:
-    return file.stat().st_size if file.is_file() else 0
+    with _reading(file):
+        return file.stat().st_size if file.is_file() else 0
+
+
+@contextlib.contextmanager
+def _reading(file: Path) -> Iterator[Path]:
+    """In a shared spool, a process's files belong to its own user."""
+    try:
+        yield file
+    except OSError as error:
+        raise ProfilerError(
+            f"cannot read {file}: {error.strerror}. Check its permissions, or read it as its owner."
+        ) from error

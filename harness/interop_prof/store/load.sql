@@ -4,7 +4,7 @@
 -- name: call
 INSERT INTO calls
 SELECT getvariable('process'), api_of(api), correlation, thread, since_origin(start), span(start, "end"),
-       function, op_of(op), if("end" > 0, status, NULL), error_name(statuses, status), nullif(kernel, 0),
+       function, op_of(op), if("end" > 0, status, NULL), getvariable('errors')[failure], nullif(kernel, 0),
        nullif(stack, 0), bytes, address, direction_of(direction), memory_of(memory), expected, delivered, timed
 FROM batch;
 

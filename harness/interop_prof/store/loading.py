@@ -27,10 +27,6 @@ def define_macros(connection: Connection) -> None:
         known = ", ".join(literal(value) for value in ENUMS[enum] if value not in UNKNOWN)
         values = ", ".join("NULL" if value in UNKNOWN else literal(value) for value in ENUMS[enum])
         macros.append(f"CREATE TEMP MACRO {enum}_of(n) AS ([{values}]::ENUM({known})[])[n::INT + 1];")
-    macros.append(
-        "CREATE TEMP MACRO error_name(family, status) AS "
-        "CASE WHEN status != 0 THEN getvariable('errors')[family || ':' || status] END;"
-    )
     connection.execute("".join(macros))
 
 
@@ -75,10 +71,9 @@ class ProcessLoader:
             rows.append((0, "spool_damaged", None, self._spool.folder.name))
         if self._record["capture_range"]:
             rows.append((0, "capture_range", None, None))
-        for row in rows:
-            self._connection.execute(
-                "INSERT INTO events VALUES (getvariable('process'), since_origin(?::UBIGINT), ?, ?, ?)", row
-            )
+        self._insert_rows(
+            "events", [(time - self._origin if 0 < time < 2**63 else None, *rest) for time, *rest in rows]
+        )
 
     def _insert_rows(self, table: str, rows: Iterable[Sequence[object]]) -> None:
         """As one JSON parameter, since DuckDB takes a millisecond over each row that it is given singly."""
@@ -95,8 +90,11 @@ class ProcessLoader:
         for calls in self._spool.batches("call"):
             counts = deliveries.of(calls)
             callers.add(calls, counts["delivered"])
-            self._connection.execute("SET VARIABLE errors = MAP(?::VARCHAR[], ?::VARCHAR[])", _errors(calls))
-            self._insert("call", calls, **counts)
+            failures, names = _failures(calls)
+            self._connection.execute(
+                """SET VARIABLE errors = from_json(?, '["VARCHAR"]')""", [json.dumps(names)]
+            )
+            self._insert("call", calls, failure=failures, **counts)
         del deliveries
         callers.close()
         for work in self._spool.batches("work"):
@@ -119,12 +117,12 @@ def _recorded_exit(record: np.void) -> Exit | None:
     return Exit(int(record["exit_status"])) if record["exit_status"] >= 0 else None
 
 
-def _errors(calls: Records) -> list[list[str | None]]:
-    """The keys and values of a map from "family:status" to the name of each failure among the calls."""
-    failures = np.unique(calls[["statuses", "status"]][calls["status"] != 0]).tolist()
+def _failures(calls: Records) -> tuple[Array, list[str | None]]:
+    """The names of the calls' failures, and each call's place among them: from 1, or 0 for success."""
+    failed = calls["status"] != 0
+    distinct, inverse = np.unique(calls[["statuses", "status"]][failed], return_inverse=True)
+    places = np.zeros(len(calls), "u4")
+    places[failed] = inverse + 1
     families = dict(enumerate(ENUMS["Statuses"]))
-    names = [status_name(families.get(family, ""), status) for family, status in failures]
-    return [
-        [f"{family}:{status}" for family, status in failures],
-        [None if n in NOT_FAILURES else n for n in names],
-    ]
+    names = [status_name(families.get(family, ""), status) for family, status in distinct.tolist()]
+    return places, [None if name in NOT_FAILURES else name for name in names]
