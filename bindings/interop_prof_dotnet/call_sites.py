@@ -13,7 +13,12 @@ CLASS_ID = "{6E1F3B52-9C47-4D0A-B8E5-71A2C94D03F6}"
 ENABLE = "CORECLR_ENABLE_NOTIFICATION_PROFILERS"
 PROFILERS = "CORECLR_NOTIFICATION_PROFILERS"
 
-KEEP_FRAMES = {"DOTNET_JitNoInline": "1", "DOTNET_TailCallOpt": "0", "DOTNET_FastTailCalls": "0"}
+KEEP_FRAMES = {
+    "INTEROP_PROF_CLR_NO_INLINING": "1",  # DOTNET_JitNoInline is not enough on .NET 8, so the agent asks.
+    "DOTNET_TailCallOpt": "0",
+    "DOTNET_TailCallLoopOpt": "0",
+    "DOTNET_FastTailCalls": "0",
+}
 
 
 def variables(inherited: Mapping[str, str], exact: bool) -> dict[str, str]:

@@ -14,17 +14,23 @@ FSHARP_STARTUP = re.compile(r"^<StartupCode\$[^>]*>\.\$?")
 
 def source_name(type_name: str, method: str) -> str:
     """`Acme.Program+<>c` and `<Step>b__0_1` give `Acme.Program.Step.lambda`."""
+    parts = _parts(type_name, method)
+    # An obfuscator's names can look like a compiler's.
+    return ".".join(parts) if parts and all(parts) else f"{type_name}.{method}"
+
+
+def _parts(type_name: str, method: str) -> list[str]:
     plain = FSHARP_STARTUP.sub("", re.sub(r"`\d+|\\", "", type_name))
     *types, last = plain.split("+")
     if closure := FSHARP_CLOSURE.fullmatch(last):
         holder = [closure[1]] if closure[1].isidentifier() and closure[1] != "clo" else []
-        return ".".join([*types, *holder, LAMBDA])
+        return [*types, *holder, LAMBDA]
     if GENERATED.fullmatch(last):  # A state machine, whose methods all stand for the one that it came from.
         method = last
     else:
         types.append(last)
     types = [_without_file(name) for name in types if not name.startswith("<>")]
-    return ".".join([*types, *_method(method, types[-1].rpartition(".")[2] if types else "")])
+    return [*types, *_method(method, types[-1].rpartition(".")[2] if types else "")]
 
 
 def _without_file(name: str) -> str:
@@ -36,10 +42,10 @@ def _method(name: str, owner: str) -> list[str]:
     if generated := GENERATED.fullmatch(name):
         inner = LAMBDA if generated["lambda"] else generated["local"]
         return [*_method(generated["outer"], owner), *([inner] if inner else [])]
-    # An explicit implementation begins with its interface. Inside a type's name, dashes stand for dots.
-    prefix, simple = re.split(r"[.-]", f".{name}")[-2:]
-    if simple in ("ctor", "cctor") and name != simple and not prefix:
+    name = name.partition("@")[0].replace("-", ".")  # F# adds a line. In a type's name, a dash is a dot.
+    if name in (".ctor", ".cctor"):
         return [owner]
+    simple = name.rpartition(".")[2]  # An explicit implementation begins with its interface.
     if accessor := ACCESSOR.fullmatch(simple):
         return [accessor[2], accessor[1]]
-    return [simple.removesuffix("@")]
+    return [simple]

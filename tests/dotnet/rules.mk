@@ -7,6 +7,11 @@ $(DOTNET_TESTS)/Probe/Probe.dll: $(DOTNET_TEST_SOURCES)/Probe/Probe.csproj \
 		$(wildcard $(DOTNET_TEST_SOURCES)/Probe/* $(DOTNET_TEST_SOURCES)/Greeter/*) $(DOTNET_PREREQUISITES)
 	$(dotnet-build)
 
+test-programs: $(DOTNET_TESTS)/Sites/Sites.dll
+$(DOTNET_TESTS)/Sites/Sites.dll: $(DOTNET_TEST_SOURCES)/Sites/Sites.csproj $(wildcard $(DOTNET_TEST_SOURCES)/Sites/*) \
+		targets/dotnet/PInvokeVectorAdd/Cuda.cs $(PTX) $(DOTNET_PREREQUISITES)
+	$(dotnet-build)
+
 # .NET Framework programs, one for each platform target of Visual Studio.
 FRAMEWORK := $(DOTNET_TESTS)/framework
 FRAMEWORK_CSC = dotnet $(DOTNET_ROOT)/sdk/*/Roslyn/bincore/csc.dll -nologo -noconfig -nostdlib -warnaserror \

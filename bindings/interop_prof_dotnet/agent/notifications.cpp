@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cstdlib>
 #include <cstring>
 
 #include "guest.h"
@@ -53,6 +54,7 @@ enum Place {
 
 // COR_PRF_MONITOR_GC is not among these, because it turns background collection off.
 constexpr uint32_t kMonitorModuleLoads = 0x4, kMonitorSuspends = 0x10000, kHighMonitorDynamicUnloads = 0x4;
+constexpr uint32_t kDisableInlining = 0x200000;
 constexpr int kSuspendForGc = 1, kSuspendForGcPreparation = 7;
 
 std::atomic<void*> info{nullptr};
@@ -93,7 +95,9 @@ Result load_as_notification_only(void*, int* answer) {
 Result initialize(void*, void* runtime) {
   void* found = nullptr;
   if (Result failure = call(runtime, kQueryInterface, &kInfo5, &found)) return failure;
-  Result result = call(found, kSetEventMask2, kMonitorModuleLoads | kMonitorSuspends, kHighMonitorDynamicUnloads);
+  uint32_t events = kMonitorModuleLoads | kMonitorSuspends;
+  if (getenv("INTEROP_PROF_CLR_NO_INLINING")) events |= kDisableInlining;
+  Result result = call(found, kSetEventMask2, events, kHighMonitorDynamicUnloads);
   if (result == kOk) info = found;
   return result;
 }

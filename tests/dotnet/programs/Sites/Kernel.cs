@@ -1,0 +1,40 @@
+using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+using static Cuda;
+
+// Stands in for a binding, by its namespace, so that the call sites are in its callers.
+namespace ManagedCuda;
+
+static unsafe class Kernel
+{
+    [DllImport("nvcuda")] static extern int cuCtxSetCurrent(nint context);
+
+    public static readonly nint Context, Spin;
+
+    static Kernel()
+    {
+        Check(cuInit(0));
+        Check(cuDeviceGet(out int device, 0));
+        Check(cuCtxCreate_v2(out Context, 0, device));
+        Spin = LoadKernel("spin");
+    }
+
+    /// <summary>Makes the context current on the calling thread.</summary>
+    public static void Open() => Check(cuCtxSetCurrent(Context));
+
+    /// <summary>The grid has <paramref name="blocks"/> blocks, so each launch says which line it should have.</summary>
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    public static void Launch(uint blocks = 1)
+    {
+        long nanoseconds = 0;
+        void* argument = &nanoseconds;
+        Check(cuLaunchKernel(Spin, blocks, 1, 1, 1, 1, 1, 0, 0, &argument, null));
+    }
+}
+
+static class Frameless
+{
+    /// <summary>Too small for the JIT to give it a frame pointer, once it is optimised.</summary>
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    public static void Launch(uint blocks) => Kernel.Launch(blocks);
+}

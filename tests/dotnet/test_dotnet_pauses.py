@@ -1,0 +1,50 @@
+"""The CLR's collections go on the clock of the GPU's work."""
+
+import pytest
+
+from interop_prof_dotnet.call_sites import CLASS_ID, ENABLE, LIBRARY, PROFILERS, variables
+from profiles import stored
+from running import BUILD
+
+SITES = BUILD / "tests/dotnet/Sites/Sites.dll"
+OURS = f"{LIBRARY}={CLASS_ID};"
+
+
+@pytest.mark.parametrize("server", ["0", "1"], ids=["workstation", "server"])
+def test_an_induced_collection_and_one_just_before_exit(shell, cuda, toolchain, server):
+    outcome, _ = shell.profile("dotnet", SITES, "collections", env={"DOTNET_gcServer": server})
+    by_the_runtime, whole_call = map(int, outcome.stdout.split())
+    run = shell.folder / "run.iprof"
+    [(first,), (second,)] = stored(run, "SELECT start_ns FROM calls WHERE op = 'launch' ORDER BY 1")
+    induced, last = stored(
+        run, f"SELECT start_ns, duration_ns FROM pauses WHERE start_ns > {first} ORDER BY 1"
+    )
+    assert sum(induced) < second < last[0]
+    assert by_the_runtime / 2 < induced[1] <= whole_call
+
+
+def test_collections_still_run_in_the_background(shell, cuda, toolchain):
+    outcome, report = shell.profile("dotnet", SITES, "background")
+    assert outcome.stdout == "True\n"
+    assert report["pauses"]["count"] >= 3  # Two for the one in the background, and one for the next.
+
+
+def test_pauses_are_not_measured_where_profilers_are_turned_off(shell, cuda):
+    _, report = shell.profile("dotnet", SITES, "collections", env={"DOTNET_EnableDiagnostics": "0"})
+    assert report["pauses"] is None
+    assert len(report["kernels"][0]["call_sites"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("inherited", "name", "value"),
+    [
+        ({}, PROFILERS, OURS),
+        ({ENABLE: "1", PROFILERS: "/a.so={A}"}, PROFILERS, "/a.so={A};" + OURS),
+        ({ENABLE: "1", f"{PROFILERS}_64": "/a.so={A};"}, f"{PROFILERS}_64", "/a.so={A};" + OURS),
+        ({ENABLE: "0", PROFILERS: "/a.so={A};"}, PROFILERS, OURS),
+        ({ENABLE: "1", PROFILERS: OURS}, PROFILERS, OURS),
+    ],
+    ids=["alone", "theirs", "64-bit", "disabled", "nested"],
+)
+def test_the_users_own_profilers_stay_as_they_were(inherited, name, value):
+    assert variables(inherited, False) == {ENABLE: "1", name: value}
