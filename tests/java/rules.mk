@@ -19,3 +19,27 @@ $(JAVA_TESTS)/%.jar: | $(OLDEST)/.installed
 $(JAVA_TESTS)/libdependent.so: | $(OLDEST)/.installed
 	@mkdir -p $(@D)
 	@$(CXX) -shared -x c++ /dev/null -o $@ -Wl,--no-as-needed -L$(JAVA_HOME)/lib -lmanagement
+
+SITES := tests/java/programs/sites
+java-test-programs: $(addprefix $(JAVA_TESTS)/,sites.jar sites-stripped.jar sites-modern.jar libsites.so)
+
+# $(call sites-jar,JDK,JAVAC OPTIONS)
+define sites-jar
+@rm -rf $(basename $@)
+@$(1)/bin/javac $(2) -encoding UTF-8 -Xlint:all -Werror -cp '$(TARGETS)/lib/*' -d $(basename $@) $(filter %.java,$^)
+@$(1)/bin/jar --create --file $@ -C $(basename $@) .
+endef
+
+$(JAVA_TESTS)/sites.jar: $(wildcard $(SITES)/sites/*.java) build/maven/packaged
+	$(call sites-jar,$(JAVA_HOME),-g)
+
+$(JAVA_TESTS)/sites-stripped.jar: $(wildcard $(SITES)/sites/*.java) build/maven/packaged
+	$(call sites-jar,$(JAVA_HOME),-g:none)
+
+$(JAVA_TESTS)/sites-modern.jar: $(wildcard tests/java/programs/modern/sites/*.java) $(SITES)/sites/Gpu.java \
+		build/maven/packaged | $(NEWEST)/.installed
+	$(call sites-jar,$(NEWEST)/lib/jvm,-g --release 25)
+
+$(JAVA_TESTS)/libsites.so: $(SITES)/native.cpp $(DOUBLE) | $(OLDEST)/.installed
+	@mkdir -p $(@D)
+	@$(TEST_CXX) -shared -fPIC -isystem $(JAVA_HOME)/include -isystem $(JAVA_HOME)/include/linux $^ -o $@

@@ -1,0 +1,85 @@
+"""The agent where a JVM is least forgiving, and the pauses that it reports."""
+
+import os
+import re
+from collections import Counter
+
+import pytest
+
+from java.site_programs import at, counts, program, sites, stacks
+from profiles import stored
+from running import ROOT
+
+FAILED = "error IS NOT NULL"
+GARBAGE_COLLECTORS = ["-XX:+UseG1GC", "-XX:+UseParallelGC", "-XX:+UseSerialGC", "-XX:+UseZGC"]
+
+
+@pytest.fixture
+def java_25(shell):
+    """The environment's own Java if it is recent enough, or else the newest supported one."""
+    if int(re.search(r"\d+", shell.run("java", "--version").stdout)[0]) < 25:
+        home = ROOT / ".toolchains/newest/lib/jvm"
+        if not home.exists():
+            pytest.skip("needs Java 25; `make test` installs it")
+        shell.env.update(JAVA_HOME=home, PATH=f"{home / 'bin'}{os.pathsep}{shell.env['PATH']}")
+
+
+def reason(text):
+    return [(f"({text})", None, None)]
+
+
+@pytest.mark.parametrize("collector", GARBAGE_COLLECTORS)
+def test_critical_regions_under_heavy_collection(shell, cuda, toolchain, collector):
+    outcome, report = shell.profile("java", collector, "-Xmx64m", *program("CriticalRegions"))
+    copies = int(re.search(r"^copies (\d+)", outcome.stdout, re.MULTILINE)[1])
+    assert counts(report["copies"][0]) == {at("CriticalRegions.copy", "critical"): copies}
+    written = "SELECT count(DISTINCT stack) FROM calls WHERE op = 'copy'"
+    assert stored(shell.folder / "run.iprof", written) == [(200,)]
+    assert report["pauses"]["count"] > 0
+
+
+def test_the_first_call_may_be_in_a_critical_region(shell, cuda, toolchain):
+    outcome, _ = shell.profile("java", "-Xcheck:jni", *program("Native", "critical-region"))
+    assert stacks(shell, FAILED)[0][1] == at("Native.main", "first")
+    assert "Calling other JNI functions in the scope" not in outcome.stdout + outcome.stderr
+
+
+def test_the_first_call_may_be_on_an_unknown_thread(shell, cuda, toolchain):
+    shell.profile("java", *program("Native", "unknown-thread"))
+    assert stacks(shell, FAILED) == [reason("thread unknown to the JVM")]
+    assert sites(shell, "op = 'launch'") == [at("Gpu.launch", "launch")]
+
+
+def test_a_call_after_the_jvm_has_ended(shell, cuda, toolchain):
+    outcome, _ = shell.profile("java", *program("Native", "after-end"))
+    assert (outcome.status, stacks(shell, FAILED)) == (0, [reason("JVM has ended")])
+
+
+def test_unloaded_classes_keep_their_own_lines(shell, cuda, toolchain):
+    _, report = shell.profile("java", "--fold", "sites.Gpu", *program("Unloading"))
+    expected = {at("Unloading.Once.run", "once"): 10, at("Unloading.Twice.run", "twice"): 20}
+    assert counts(report["kernels"][0]) == expected
+
+
+def test_virtual_threads(shell, cuda, java_25):
+    shell.profile("java", "--fold", "sites.Gpu", *program("VirtualThreads", jar="sites-modern"))
+    expected = {at("VirtualThreads.work", mark): 1000 for mark in ("before-yield", "after-yield")}
+    assert Counter(sites(shell, "op = 'launch'")) == expected
+
+
+def test_foreign_function_calls(shell, cuda, java_25):
+    outcome, _ = shell.profile("java", *program("Downcalls", jar="sites-modern"))
+    assert outcome.status == 0
+    plain, critical = stacks(shell, "op = 'synchronise'")
+    assert (plain, critical) == ([at("Downcalls.main", "downcall")], reason("critical downcall"))
+
+
+@pytest.mark.parametrize("options", [(), ("--no-call-sites",)], ids=["call-sites", "no-call-sites"])
+def test_pauses_are_on_the_clock_of_the_calls(shell, cuda, toolchain, options):
+    outcome, report = shell.profile("java", *options, "-XX:+UseSerialGC", "-Xmn256m", *program("Pauses"))
+    run = shell.folder / "run.iprof"
+    (first,), (second,) = stored(run, "SELECT start_ns FROM calls WHERE op = 'launch' ORDER BY 1")
+    (start, duration), (last_start, _) = stored(run, "SELECT start_ns, duration_ns FROM pauses ORDER BY 1")
+    assert first < start < start + duration < second < last_start
+    assert 100_000 < duration < int(outcome.stdout)
+    assert report["pauses"]["count"] == 2
