@@ -50,6 +50,7 @@ void identify(ProcessRecord& process) {
   process.rank = rank();
   process.exit_status = -1;
   process.capture_range = settings().capture_range;
+  process.capture_arguments = settings().capture_arguments;
   gethostname(process.host, sizeof process.host - 1);
   runtime().copy(process.runtime, sizeof process.runtime);
 }

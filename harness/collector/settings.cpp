@@ -15,6 +15,7 @@ Settings read_settings() {
   read.spool_limit = strtoull(setting("SPOOL_LIMIT", "-1"), nullptr, 10);
   read.exit_wait = strtoull(setting("EXIT_WAIT_MS", "10000"), nullptr, 10) * kMillisecond;
   read.capture_range = *setting("CAPTURE_RANGE");
+  read.capture_arguments = *setting("CAPTURE_ARGS");
   read.call_sites = *setting("CALL_SITES");
   return read;
 }

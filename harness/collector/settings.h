@@ -13,6 +13,7 @@ struct Settings {
   uint64_t exit_wait;    // nanoseconds
   bool capture_range;
   bool call_sites;
+  bool capture_arguments;
 };
 
 // Read as the collector loads, since a program may later clear its environment.

@@ -5,12 +5,12 @@ import signal
 import sys
 from importlib.metadata import version
 
-from interop_prof.commands import doctor, env, merge, options, report, run
+from interop_prof.commands import check, doctor, env, merge, options, report, run
 from interop_prof.errors import ProfilerError
 from interop_prof.hosting import undo_locale_coercion
 from interop_prof.terminal import silence, tell
 
-COMMANDS = [run, report, merge, env, doctor]
+COMMANDS = [run, report, check, merge, env, doctor]
 
 
 def build_parser() -> options.Parser:

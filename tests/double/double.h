@@ -23,6 +23,7 @@
 
 struct CUfunc_st {
   std::string name;
+  std::vector<std::pair<size_t, size_t>> parameters;  // the offset and size of each
 };
 
 // A kernel, a copy or a memset.

@@ -1,4 +1,6 @@
 // Modules, launches and graphs. A kernel takes 2 µs, except `spin`, which takes what its argument says.
+#include <regex>
+
 #include "api.h"
 
 struct CUmod_st {
@@ -6,6 +8,22 @@ struct CUmod_st {
 };
 
 namespace {
+
+// A parameter is `.param .u64 name`, or for a struct `.param .align 8 .b8 name[24]`.
+CUresult find_kernel(CUfunction* out, const std::string& ptx, const std::string& name) {
+  size_t start = ptx.find(".entry " + name + "("), end = 0;
+  if (start == std::string::npos) return CUDA_ERROR_NOT_FOUND;
+  auto* kernel = new CUfunc_st{name, {}};
+  std::string list = ptx.substr(start, ptx.find(')', start) - start);
+  std::regex parameter(R"(\.param (?:\.align (\d+) )?\.[a-z](\d+) \w+(?:\[(\d+)\])?)");
+  for (std::sregex_iterator each(list.begin(), list.end(), parameter), none; each != none; ++each) {
+    size_t size = (*each)[3].matched ? std::stoul((*each)[3]) : std::stoul((*each)[2]) / 8;
+    size_t alignment = (*each)[1].matched ? std::stoul((*each)[1]) : size;
+    kernel->parameters.emplace_back((end + alignment - 1) / alignment * alignment, size);
+    end = kernel->parameters.back().first + size;
+  }
+  return give(out, kernel);
+}
 
 CUresult launch(const cuLaunchKernel_params& p) {
   if (!p.f) return CUDA_ERROR_INVALID_HANDLE;
@@ -39,9 +57,10 @@ CUgraphNodeType type_of(CUgraphNode node) {
 DRIVER(cuModuleLoadData, (CUmodule * module, const void* image), (module, image), REQUIRE(image);
        return give(module, new CUmod_st{static_cast<const char*>(image)}))
 DRIVER(cuModuleGetFunction, (CUfunction * function, CUmodule module, const char* name), (function, module, name),
-       REQUIRE(module && name);
-       if (module->ptx.find(".entry " + std::string(name) + "(") == std::string::npos) return CUDA_ERROR_NOT_FOUND;
-       return give(function, new CUfunc_st{name}))
+       REQUIRE(module && name); return find_kernel(function, module->ptx, name))
+DRIVER(cuFuncGetParamInfo, (CUfunction f, size_t index, size_t* offset, size_t* size), (f, index, offset, size),
+       REQUIRE(index < f->parameters.size()); *offset = f->parameters[index].first;
+       return give(size, f->parameters[index].second))
 DRIVER_LAUNCH(cuLaunchKernel, f,
               (CUfunction f, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
                unsigned shared, CUstream stream, void** arguments, void** extra),

@@ -232,6 +232,26 @@ void exit_under_threads() {
 
 const char* cupti = getenv(getenv("INTEROP_PROF_CUPTI") ? "INTEROP_PROF_CUPTI" : "INTEROP_PROF_CUPTI_13");
 
+// `number` is how many bytes the packed buffer lacks. The seed and the struct's padding differ in each run.
+void arguments() {
+  Gpu gpu;
+  gpu.allocate(64);  // Never used, so it gets no number.
+  struct {
+    char sign = -1;
+    struct { int count = 16, padding = getpid(); CUdeviceptr values; long long first = 2; } range;
+    short offset = 7;
+    double factor = 1.5;
+    int seed = getpid();
+  } all;
+  all.range.values = gpu.allocate(4096) + 256;
+  size_t size = sizeof all - 4 - number;
+  void* pointers[] = {&all.sign, &all.range, &all.offset, &all.factor, &all.seed};
+  void* packed[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, &all, CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
+  CUfunction scale = gpu.kernel("scale");
+  CHECK(cuLaunchKernel(scale, 1, 1, 1, 16, 1, 1, 0, nullptr, pointers, nullptr));
+  cuLaunchKernel(scale, 2, 1, 1, 8, 1, 1, 0, nullptr, nullptr, packed);
+}
+
 void detaches() {
   Gpu gpu;
   gpu.spin(1), cuCtxSynchronize();
@@ -273,6 +293,7 @@ const std::map<std::string, void (*)()> kScenarios = {
     {"exit-under-threads", exit_under_threads},
     {"subscribes", subscribes},
     {"detaches", detaches},
+    {"arguments", arguments},
     {"one-shot-handler", one_shot_handler},
     {"raises", [] { Gpu().spin(3), raise(SIGTERM); }},
     {"queued", [] { Gpu().spin(number); }},

@@ -5,12 +5,14 @@
 #include <algorithm>
 
 #include "cuda/activity.h"
+#include "cuda/arguments.h"
 #include "cuda/contexts.h"
 #include "cuda/functions.h"
 #include "cuda/libraries.h"
 #include "cuda/timings.h"
 #include "guest.h"
 #include "ledger.h"
+#include "settings.h"
 
 namespace collector::cuda {
 namespace {
@@ -99,7 +101,9 @@ void leave(const Callback& callback) {
     Details details = read ? read(callback.data.functionParams) : Details{};
     if (call) describe(*call, callback, details);
   }
-  --open_call.depth;  // Only now, since `read` may call the driver.
+  if (call && settings().capture_arguments && !callback.is_runtime() && callback.function().op == Op::launch)
+    call->address = record_arguments(callback.data, status == 0);
+  --open_call.depth;  // Only now, since those may call the driver.
   if (call && outermost) finish(*call, status);
   follow_capture_range(callback);
   if (is_fault(status) && outermost && recording()) {

@@ -9,7 +9,19 @@ namespace collector::cuda {
 namespace {
 
 // An empty copy or memset succeeds, and the device never hears of it.
-Details transfer(uint64_t bytes) { return {bytes, 0, bytes > 0}; }
+template <typename Handle>
+Details transfer(Handle memory, uint64_t bytes) {
+  return {bytes, (uint64_t)memory, bytes > 0};
+}
+
+// The device's side of a copy: its target, unless that is the host.
+template <typename Copy>
+uint64_t device_side(const Copy& copy) {
+  if (copy.dstMemoryType == CU_MEMORYTYPE_ARRAY) return (uint64_t)copy.dstArray;
+  if (copy.dstMemoryType != CU_MEMORYTYPE_HOST) return copy.dstDevice;
+  return copy.srcMemoryType == CU_MEMORYTYPE_ARRAY ? (uint64_t)copy.srcArray : copy.srcDevice;
+}
+
 Details one_timing(const void*) { return {0, 0, 1}; }
 
 template <typename Handle>
@@ -42,9 +54,9 @@ uint64_t array_bytes(const Descriptor& array, size_t depth) {
      return details;                                                        \
    },                                                                       \
    Direction::direction, Memory::memory}
-#define COPY(name, direction, bytes) ROW(name, copy, transfer(bytes), direction, unknown)
-#define LINEAR(name, direction) COPY(name, direction, p.ByteCount)
-#define MEMSET(name, bytes) ROW(name, memset, transfer(bytes), unknown, unknown)
+#define COPY(name, direction, bytes) ROW(name, copy, transfer(device_side(*p.pCopy), bytes), direction, unknown)
+#define LINEAR(name, direction, memory) ROW(name, copy, transfer(p.memory, p.ByteCount), direction, unknown)
+#define MEMSET(name, bytes) ROW(name, memset, transfer(p.dstDevice, bytes), unknown, unknown)
 #define ALLOCATE(name, memory, handle, bytes) ROW(name, allocate, region(handle, bytes), unknown, memory)
 #define FREE(name, memory, handle) ROW(name, free, region(handle), unknown, memory)
 #define INSTANTIATE(name) ROW(name, other, (add_graph(*p.phGraphExec, p.hGraph), Details{}), unknown, unknown)
@@ -61,23 +73,23 @@ const Function kFunctions[] = {
     INSTANTIATE(cuGraphInstantiateWithParams),
     ROW(cuGraphExecDestroy, other, (remove_graph(p.hGraphExec), Details{}), unknown, unknown),
 
-    LINEAR(cuMemcpy, unknown),
-    LINEAR(cuMemcpyAsync, unknown),
-    LINEAR(cuMemcpyPeer, PtoP),
-    LINEAR(cuMemcpyPeerAsync, PtoP),
-    LINEAR(cuMemcpyHtoD_v2, HtoD),
-    LINEAR(cuMemcpyHtoDAsync_v2, HtoD),
-    LINEAR(cuMemcpyDtoH_v2, DtoH),
-    LINEAR(cuMemcpyDtoHAsync_v2, DtoH),
-    LINEAR(cuMemcpyDtoD_v2, DtoD),
-    LINEAR(cuMemcpyDtoDAsync_v2, DtoD),
-    LINEAR(cuMemcpyHtoA_v2, HtoA),
-    LINEAR(cuMemcpyHtoAAsync_v2, HtoA),
-    LINEAR(cuMemcpyAtoH_v2, AtoH),
-    LINEAR(cuMemcpyAtoHAsync_v2, AtoH),
-    LINEAR(cuMemcpyAtoD_v2, AtoD),
-    LINEAR(cuMemcpyDtoA_v2, DtoA),
-    LINEAR(cuMemcpyAtoA_v2, AtoA),
+    LINEAR(cuMemcpy, unknown, dst),
+    LINEAR(cuMemcpyAsync, unknown, dst),
+    LINEAR(cuMemcpyPeer, PtoP, dstDevice),
+    LINEAR(cuMemcpyPeerAsync, PtoP, dstDevice),
+    LINEAR(cuMemcpyHtoD_v2, HtoD, dstDevice),
+    LINEAR(cuMemcpyHtoDAsync_v2, HtoD, dstDevice),
+    LINEAR(cuMemcpyDtoH_v2, DtoH, srcDevice),
+    LINEAR(cuMemcpyDtoHAsync_v2, DtoH, srcDevice),
+    LINEAR(cuMemcpyDtoD_v2, DtoD, dstDevice),
+    LINEAR(cuMemcpyDtoDAsync_v2, DtoD, dstDevice),
+    LINEAR(cuMemcpyHtoA_v2, HtoA, dstArray),
+    LINEAR(cuMemcpyHtoAAsync_v2, HtoA, dstArray),
+    LINEAR(cuMemcpyAtoH_v2, AtoH, srcArray),
+    LINEAR(cuMemcpyAtoHAsync_v2, AtoH, srcArray),
+    LINEAR(cuMemcpyAtoD_v2, AtoD, dstDevice),
+    LINEAR(cuMemcpyDtoA_v2, DtoA, dstArray),
+    LINEAR(cuMemcpyAtoA_v2, AtoA, dstArray),
     COPY(cuMemcpy2D_v2, unknown, p.pCopy->WidthInBytes * p.pCopy->Height),
     COPY(cuMemcpy2DUnaligned_v2, unknown, p.pCopy->WidthInBytes * p.pCopy->Height),
     COPY(cuMemcpy2DAsync_v2, unknown, p.pCopy->WidthInBytes * p.pCopy->Height),

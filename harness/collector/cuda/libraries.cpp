@@ -27,13 +27,15 @@ void* find_cupti(int driver_version) {
 Cupti cupti;
 Driver driver;
 
+#define TRY(name) table.name = reinterpret_cast<decltype(table.name)>(dlsym(library, #name));
 #define LOOK_UP(name) \
-  if (!(table.name = reinterpret_cast<decltype(table.name)>(dlsym(library, #name)))) return last_error();
+  TRY(name) if (!table.name) return last_error();
 
 std::string open_driver() {
   void* library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
   if (!library) return last_error();
   Driver& table = driver;
+  NEWER_DRIVER_FUNCTIONS(TRY)
   DRIVER_FUNCTIONS(LOOK_UP)
   return {};
 }

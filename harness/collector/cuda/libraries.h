@@ -29,12 +29,16 @@ namespace collector::cuda {
   F(cuGraphNodeGetType)            \
   F(cuStreamQuery)
 
+// Null before CUDA 12.4.
+#define NEWER_DRIVER_FUNCTIONS(F) F(cuFuncGetParamInfo) F(cuKernelGetParamInfo)
+
 #define DECLARE(name) decltype(&::name) name;
 struct Cupti {
   CUPTI_FUNCTIONS(DECLARE)
 };
 struct Driver {
   DRIVER_FUNCTIONS(DECLARE)
+  NEWER_DRIVER_FUNCTIONS(DECLARE)
 };
 #undef DECLARE
 

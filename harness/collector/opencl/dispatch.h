@@ -60,6 +60,7 @@ struct Functions {
 extern Functions next;
 
 // Each replaces some functions of the layer with its own.
+void intercept_arguments(Functions& layer);
 void intercept_builds(Functions& layer);
 void intercept_extensions(Functions& layer);
 void intercept_launches(Functions& layer);

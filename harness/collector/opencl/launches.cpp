@@ -1,3 +1,4 @@
+#include "opencl/arguments.h"
 #include "opencl/commands.h"
 
 namespace collector::opencl {
@@ -32,7 +33,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
       [&](cl_event* out) {
         return next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, list, out);
       },
-      [&](WorkRecord& work) { set_sizes(work, dimensions, global, local); });
+      [&](WorkRecord& work) { return set_sizes(work, dimensions, global, local), record_arguments(kernel); });
 }
 
 cl_int launch_task(cl_command_queue queue, cl_kernel kernel, cl_uint waits, const cl_event* list, cl_event* event) {
@@ -40,7 +41,7 @@ cl_int launch_task(cl_command_queue queue, cl_kernel kernel, cl_uint waits, cons
   return enqueue(
       Call("clEnqueueTask", Op::launch, KernelName(kernel)), queue, event,
       [&](cl_event* out) { return next.clEnqueueTask(queue, kernel, waits, list, out); },
-      [&](WorkRecord& work) { set_sizes(work, 1, &one, &one); });
+      [&](WorkRecord& work) { return set_sizes(work, 1, &one, &one), record_arguments(kernel); });
 }
 
 cl_int launch_native(cl_command_queue queue, void (*function)(void*), void* arguments, size_t size, cl_uint count,
@@ -50,7 +51,7 @@ cl_int launch_native(cl_command_queue queue, void (*function)(void*), void* argu
       [&](cl_event* out) {
         return next.clEnqueueNativeKernel(queue, function, arguments, size, count, objects, places, waits, list, out);
       },
-      [](WorkRecord&) {});
+      [](WorkRecord&) { return 0; });
 }
 
 }  // namespace

@@ -41,8 +41,8 @@ void start(cl_uint slots, void* const* below, const char* loader) {
   if (!open_spool()) return;
   Functions layer{};
   intercept_everything(layer);
-  for (auto intercept : {intercept_builds, intercept_extensions, intercept_launches, intercept_memory,
-                         intercept_queues, intercept_references, intercept_transfers})
+  for (auto intercept : {intercept_arguments, intercept_builds, intercept_extensions, intercept_launches,
+                         intercept_memory, intercept_queues, intercept_references, intercept_transfers})
     intercept(layer);
   intercept_platforms(layer, loader);
 #define WRITE(slot, name) table[slot] = next.name ? reinterpret_cast<void*>(layer.name) : nullptr;

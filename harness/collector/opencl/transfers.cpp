@@ -11,6 +11,7 @@ namespace {
 struct Transfer {
   Direction direction;
   uint64_t bytes;
+  const void* memory = nullptr;  // the device's side: the target, unless that is the host
 };
 
 struct Mappings {
@@ -42,7 +43,10 @@ Transfer unmapped(void* address) {
   return {Direction::HtoD, mapping ? mapping.mapped() : 0};
 }
 
-void describe(WorkRecord& work, Transfer transfer) { work.direction = transfer.direction, work.bytes = transfer.bytes; }
+uint64_t describe(WorkRecord& work, Transfer transfer) {
+  work.direction = transfer.direction, work.bytes = transfer.bytes;
+  return uint64_t(transfer.memory);
+}
 
 // Each of these functions takes a queue first and an event last. `AT(N)` is its Nth argument, from 0.
 template <typename Describe, typename... Arguments>
@@ -51,7 +55,7 @@ cl_int transfer(const char* name, Op op, Describe what, cl_int (*function)(Argum
   cl_event*& event = std::get<sizeof...(Arguments) - 1>(all);
   return enqueue(
       Call(name, op), std::get<0>(all), event, [&](cl_event* out) { return event = out, std::apply(function, all); },
-      [&](WorkRecord& work) { describe(work, what(all)); });
+      [&](WorkRecord& work) { return describe(work, what(all)); });
 }
 
 // These return an address, and take the place for a status after the event.
@@ -65,7 +69,7 @@ void* map(const char* name, Bytes bytes, void* (*function)(Arguments...), Argume
   enqueue(
       Call(name, Op::map), std::get<0>(all), event,
       [&](cl_event* out) { return event = out, address = std::apply(function, all), *status; },
-      [&](WorkRecord& work) { describe(work, mapped(address, bytes(all))); });
+      [&](WorkRecord& work) { return describe(work, mapped(address, bytes(all))); });
   return address;
 }
 
@@ -80,21 +84,21 @@ void* map(const char* name, Bytes bytes, void* (*function)(Arguments...), Argume
   layer.name = ANY_ARGUMENTS(name) { return map(#name, [](auto& all) { return bytes; }, next.name, arguments...); }
 
 void intercept_transfers(Functions& layer) {
-  TRANSFER(clEnqueueReadBuffer, copy, Direction::DtoH, AT(4));
-  TRANSFER(clEnqueueWriteBuffer, copy, Direction::HtoD, AT(4));
-  TRANSFER(clEnqueueCopyBuffer, copy, Direction::DtoD, AT(5));
-  TRANSFER(clEnqueueReadBufferRect, copy, Direction::DtoH, volume(AT(5)));
-  TRANSFER(clEnqueueWriteBufferRect, copy, Direction::HtoD, volume(AT(5)));
-  TRANSFER(clEnqueueCopyBufferRect, copy, Direction::DtoD, volume(AT(5)));
-  TRANSFER(clEnqueueReadImage, copy, Direction::AtoH, image_bytes(AT(1), AT(4)));
-  TRANSFER(clEnqueueWriteImage, copy, Direction::HtoA, image_bytes(AT(1), AT(4)));
-  TRANSFER(clEnqueueCopyImage, copy, Direction::AtoA, image_bytes(AT(1), AT(5)));
-  TRANSFER(clEnqueueCopyImageToBuffer, copy, Direction::AtoD, image_bytes(AT(1), AT(4)));
-  TRANSFER(clEnqueueCopyBufferToImage, copy, Direction::DtoA, image_bytes(AT(2), AT(5)));
-  TRANSFER(clEnqueueSVMMemcpy, copy, between(AT(2), AT(3)), AT(4));
-  TRANSFER(clEnqueueFillBuffer, memset, Direction::unknown, AT(5));
-  TRANSFER(clEnqueueFillImage, memset, Direction::unknown, image_bytes(AT(1), AT(4)));
-  TRANSFER(clEnqueueSVMMemFill, memset, Direction::unknown, AT(4));
+  TRANSFER(clEnqueueReadBuffer, copy, Direction::DtoH, AT(4), AT(1));
+  TRANSFER(clEnqueueWriteBuffer, copy, Direction::HtoD, AT(4), AT(1));
+  TRANSFER(clEnqueueCopyBuffer, copy, Direction::DtoD, AT(5), AT(2));
+  TRANSFER(clEnqueueReadBufferRect, copy, Direction::DtoH, volume(AT(5)), AT(1));
+  TRANSFER(clEnqueueWriteBufferRect, copy, Direction::HtoD, volume(AT(5)), AT(1));
+  TRANSFER(clEnqueueCopyBufferRect, copy, Direction::DtoD, volume(AT(5)), AT(2));
+  TRANSFER(clEnqueueReadImage, copy, Direction::AtoH, image_bytes(AT(1), AT(4)), AT(1));
+  TRANSFER(clEnqueueWriteImage, copy, Direction::HtoA, image_bytes(AT(1), AT(4)), AT(1));
+  TRANSFER(clEnqueueCopyImage, copy, Direction::AtoA, image_bytes(AT(1), AT(5)), AT(2));
+  TRANSFER(clEnqueueCopyImageToBuffer, copy, Direction::AtoD, image_bytes(AT(1), AT(4)), AT(2));
+  TRANSFER(clEnqueueCopyBufferToImage, copy, Direction::DtoA, image_bytes(AT(2), AT(5)), AT(2));
+  TRANSFER(clEnqueueSVMMemcpy, copy, between(AT(2), AT(3)), AT(4), is_shared_virtual(AT(2)) ? AT(2) : AT(3));
+  TRANSFER(clEnqueueFillBuffer, memset, Direction::unknown, AT(5), AT(1));
+  TRANSFER(clEnqueueFillImage, memset, Direction::unknown, image_bytes(AT(1), AT(4)), AT(1));
+  TRANSFER(clEnqueueSVMMemFill, memset, Direction::unknown, AT(4), AT(1));
   MAP(clEnqueueMapBuffer, AT(5));
   MAP(clEnqueueMapImage, image_bytes(AT(1), AT(5)));
   TRANSFER(clEnqueueSVMMap, map, mapped(AT(3), AT(4)));

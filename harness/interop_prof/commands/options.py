@@ -82,6 +82,7 @@ def add_recording_options(parser: Parser) -> None:
         choices=["profiler-api"],
         help="record only between the program's ProfilerStart and ProfilerStop",
     )
+    parser.add_argument("--capture-args", action="store_true", help="record the values of kernel arguments")
     sites = parser.add_mutually_exclusive_group()
     sites.add_argument("--no-call-sites", action="store_true", help="skip managed stacks")
     sites.add_argument(
@@ -108,6 +109,7 @@ def add_recording_options(parser: Parser) -> None:
 def recording(arguments: argparse.Namespace) -> Recording:
     return Recording(
         capture_range=arguments.capture_range,
+        capture_arguments=arguments.capture_args,
         call_sites=not arguments.no_call_sites,
         exact_call_sites=arguments.exact_call_sites,
         exit_wait=arguments.exit_wait,

@@ -5,7 +5,9 @@
 INSERT INTO calls
 SELECT getvariable('process'), api_of(api), correlation, thread, since_origin(start), span(start, "end"),
        function, op_of(op), if("end" > 0, status, NULL), getvariable('errors')[failure], nullif(kernel, 0),
-       nullif(stack, 0), bytes, address, direction_of(direction), memory_of(memory), expected, delivered, timed
+       nullif(stack, 0), bytes, if(op_of(op) = 'launch', 0, address),
+       if(op_of(op) = 'launch', try_cast(nullif(address, 0) AS UINTEGER), NULL),
+       direction_of(direction), memory_of(memory), expected, delivered, timed
 FROM batch;
 
 -- name: work

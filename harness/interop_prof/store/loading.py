@@ -69,8 +69,9 @@ class ProcessLoader:
             rows.append((0, "still_running", None, None))
         if self._spool.is_cut():
             rows.append((0, "spool_damaged", None, self._spool.folder.name))
-        if self._record["capture_range"]:
-            rows.append((0, "capture_range", None, None))
+        rows += [
+            (0, flag, None, None) for flag in ("capture_range", "capture_arguments") if self._record[flag]
+        ]
         self._insert_rows(
             "events", [(time - self._origin if 0 < time < 2**63 else None, *rest) for time, *rest in rows]
         )

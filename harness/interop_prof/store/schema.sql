@@ -46,6 +46,7 @@ CREATE TABLE calls (
     stack UINTEGER,
     bytes UBIGINT,
     address UBIGINT,
+    arguments UINTEGER,  -- a text, in the form that collector/argument_text.h gives
     direction ENUM('HtoD', 'DtoH', 'HtoA', 'AtoH', 'AtoA', 'AtoD', 'DtoA', 'DtoD', 'HtoH', 'PtoP'),
     memory ENUM('pageable', 'pinned', 'device', 'array', 'managed'),
     -- The two counts, side by side: rows of `work` that the call should have, has, and has with a time.

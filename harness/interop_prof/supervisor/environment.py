@@ -22,6 +22,7 @@ class Recording:
     """What the collector is asked to do."""
 
     capture_range: str | None = None
+    capture_arguments: bool = False
     call_sites: bool = True
     exact_call_sites: bool = False
     exit_wait: float = 10
@@ -64,6 +65,7 @@ def recording_variables(spool: Path, recording: Recording, inherited: Mapping[st
         "INTEROP_PROF_RUNTIMES": ",".join(
             f"{each.name}={each.library}" for each in runtimes.installed().values()
         ),
+        "INTEROP_PROF_CAPTURE_ARGS": "1" if recording.capture_arguments else "",
         "INTEROP_PROF_CALL_SITES": "1" if recording.call_sites else "",
         **_cupti_variables(),
         **_agent_variables(recording, inherited),

@@ -1,0 +1,93 @@
+// The driver knows each argument's offset and size, and nothing of what is within one.
+#include "cuda/arguments.h"
+
+#include <algorithm>
+#include <string_view>
+#include <vector>
+
+#include "argument_text.h"
+#include "cuda/libraries.h"
+
+namespace collector::cuda {
+namespace {
+
+struct Launch {
+  CUfunction function = nullptr;
+  void** pointers = nullptr;
+  void** extra = nullptr;
+};
+
+struct Parameter {
+  size_t offset, size;
+};
+
+Launch read_launch(std::string_view name, const void* parameters) {
+  name = name.substr(0, name.rfind("_pt"));
+  if (auto* p = static_cast<const cuLaunchKernel_params*>(parameters); name == "cuLaunchKernel")
+    return {p->f, p->kernelParams, p->extra};
+  if (auto* p = static_cast<const cuLaunchKernelEx_params*>(parameters); name == "cuLaunchKernelEx")
+    return {p->f, p->kernelParams, p->extra};
+  if (auto* p = static_cast<const cuLaunchCooperativeKernel_params*>(parameters); name == "cuLaunchCooperativeKernel")
+    return {p->f, p->kernelParams};
+  return {};
+}
+
+// A launch takes a CUfunction or a CUkernel. Asking past the last parameter is an invalid value.
+bool read_layout(CUfunction function, std::vector<Parameter>& layout) {
+  Parameter each;
+  bool is_kernel = driver.cuFuncGetParamInfo(function, 0, &each.offset, &each.size) == CUDA_ERROR_INVALID_HANDLE;
+  for (;; layout.push_back(each)) {
+    CUresult status = is_kernel ? driver.cuKernelGetParamInfo(CUkernel(function), layout.size(), &each.offset, &each.size)
+                                : driver.cuFuncGetParamInfo(function, layout.size(), &each.offset, &each.size);
+    if (status != CUDA_SUCCESS) return status == CUDA_ERROR_INVALID_VALUE;
+  }
+}
+
+std::string_view packed_buffer(void** extra) {
+  const char* bytes = nullptr;
+  const size_t* size = nullptr;
+  for (; extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER || extra[0] == CU_LAUNCH_PARAM_BUFFER_SIZE; extra += 2) {
+    if (extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER) bytes = static_cast<const char*>(extra[1]);
+    else size = static_cast<const size_t*>(extra[1]);
+  }
+  return bytes && size ? std::string_view(bytes, *size) : std::string_view();
+}
+
+// Padding up to a multiple of 8 is usual at the end, so only more than that is too long.
+void check_size(const char* kernel, size_t given, const std::vector<Parameter>& layout) {
+  size_t needed = layout.empty() ? 0 : layout.back().offset + layout.back().size;
+  if (given >= needed && given < needed + 8) return;
+  auto cut = std::find_if(layout.begin(), layout.end(), [&](Parameter each) { return each.offset + each.size > given; });
+  std::string what = std::to_string(given) + " bytes of arguments to " + (kernel ? kernel : "a kernel") +
+                     ", which takes " + std::to_string(needed);
+  record_wrong_size(cut == layout.end() ? what : what + ", so argument " + std::to_string(cut - layout.begin()) + " is short");
+}
+
+uint32_t record_packed(std::string_view buffer, const std::vector<Parameter>& layout) {
+  Arguments arguments;
+  for (Parameter each : layout) {
+    std::string_view bytes = buffer.substr(std::min(each.offset, buffer.size()), each.size);
+    size_t missing = each.size - bytes.size();
+    arguments.add(bytes.data(), bytes.size(), missing ? "missing:" + std::to_string(missing) : "");
+  }
+  return arguments.record();
+}
+
+}  // namespace
+
+uint32_t record_arguments(const CUpti_CallbackData& data, bool accepted) {
+  Launch launch = read_launch(data.functionName, data.functionParams);
+  std::vector<Parameter> layout;
+  if (!launch.function || !driver.cuFuncGetParamInfo || !read_layout(launch.function, layout)) return 0;
+  if (launch.extra && !launch.pointers) {
+    std::string_view buffer = packed_buffer(launch.extra);
+    check_size(data.symbolName, buffer.size(), layout);
+    return accepted ? record_packed(buffer, layout) : 0;
+  }
+  if (!accepted || (!launch.pointers && !layout.empty())) return 0;
+  Arguments arguments;
+  for (size_t i = 0; i < layout.size(); ++i) arguments.add(launch.pointers[i], layout[i].size);
+  return arguments.record();
+}
+
+}  // namespace collector::cuda

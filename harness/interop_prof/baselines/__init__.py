@@ -1,0 +1,1 @@
+"""Baselines: what a program sends the driver, in a form that people can review."""

@@ -1,0 +1,78 @@
+"""Checks a run against a baseline, or records one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from interop_prof.baselines.differences import differences
+from interop_prof.baselines.folding import Repeat, unfold
+from interop_prof.baselines.parsing import Baseline, read_baseline
+from interop_prof.baselines.reading import has_arguments, read_sequences
+from interop_prof.baselines.steps import Masks, Step, masked, masks_of
+from interop_prof.baselines.writing import baseline_text
+from interop_prof.errors import ProfilerError
+from interop_prof.store.opening import open_run
+from interop_prof.store.sql import Connection
+from interop_prof.store.summarising import summarise
+from interop_prof.supervisor.destination import draft_of
+from interop_prof.units import counted
+from interop_prof.verdict import judge
+
+
+@dataclass(frozen=True)
+class Comparison:
+    passed: bool
+    message: str
+    """One line if it passed. Else the differences, or why the run cannot be compared."""
+
+
+def check(run_path: Path, baseline_path: Path, update: bool = False) -> Comparison:
+    baseline = Baseline() if update and not _has_content(baseline_path) else read_baseline(baseline_path)
+    masks = masks_of(baseline.steps)
+    with open_run(run_path) as run:
+        judgement = judge(summarise(run))
+        reasons = "".join(f"\n{each.code}: {each.message}" for each in judgement.diagnostics)
+        if judgement.verdict != "complete":
+            consequence = "was not recorded" if update else f"cannot match {baseline_path}"
+            return Comparison(False, f"The run is {judgement.verdict}, so it {consequence}.{reasons}")
+        if baseline.with_arguments and not has_arguments(run):
+            raise ProfilerError(
+                f"{baseline_path} holds arguments, and {run_path} has none. Run with --capture-args."
+            )
+        if update:
+            return _record(run, baseline_path, masks)
+        found = read_sequences(run, baseline.with_arguments, masks)
+    expected = [
+        unfold(_masked(items, masks)) for count, items in baseline.sequences if items for _ in range(count)
+    ]
+    if diff := differences(expected, found):
+        return Comparison(False, "\n".join([f"--- {baseline_path}", f"+++ {run_path}", *diff]) + reasons)
+    return Comparison(
+        True, f"{run_path} matches {baseline_path}: {counted(sum(map(len, expected)), 'step')}."
+    )
+
+
+def _has_content(path: Path) -> bool:
+    return path.exists() and (not path.is_file() or path.stat().st_size > 0)
+
+
+def _masked(items: Iterable[Step | Repeat], masks: Masks) -> list[Step | Repeat]:
+    return [
+        replace(item, body=tuple(_masked(item.body, masks)))
+        if isinstance(item, Repeat)
+        else masked(item, masks)
+        for item in items
+    ]
+
+
+def _record(run: Connection, path: Path, masks: Masks) -> Comparison:
+    with_arguments = has_arguments(run)
+    sequences = [sequence.steps for sequence in read_sequences(run, with_arguments, masks)]
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with draft_of(path.resolve()) as (draft, _):
+            draft.write_text(baseline_text(sequences, with_arguments), encoding="utf-8")
+            draft.replace(path.resolve())
+    except OSError as error:
+        raise ProfilerError(f"cannot write {path}: {error.strerror}. Name another file.") from error
+    return Comparison(True, f"Recorded {path}: {counted(sum(map(len, sequences)), 'step')}.")

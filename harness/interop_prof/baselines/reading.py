@@ -1,0 +1,151 @@
+"""Reads from a run what its baseline would hold: a sequence of steps for each thread and stream."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from interop_prof.baselines.arguments import Allocations, Numbering, read_arguments
+from interop_prof.baselines.steps import Masks, Step, masked
+from interop_prof.profile import Site
+from interop_prof.store.sql import Connection
+
+
+class Call(NamedTuple):
+    process: int
+    thread: int
+    kind: str
+    op: str | None
+    context: int | None
+    stream: int | None
+    stack: int | None
+    function: int | None
+    kernel: int | None
+    error: str | None
+    direction: str | None
+    bytes: int
+    address: int
+    arguments: int | None
+    sizes: tuple[int | None, ...]
+    """The global size, the block and the dynamic shared memory."""
+    continues: bool
+    """The next row belongs to the same call."""
+
+
+@dataclass
+class Observed:
+    """One sequence of a run, with the line behind each step."""
+
+    steps: list[Step] = field(default_factory=list)
+    sites: list[str | None] = field(default_factory=list)
+    numbering: Numbering = field(default_factory=Numbering)
+    known: dict[object, Step] = field(default_factory=dict)
+    """Steps already made, since a run repeats a few of them very often."""
+
+
+def has_arguments(run: Connection) -> bool:
+    captured = "SELECT process FROM file.events WHERE event = 'capture_arguments'"
+    return not run.execute(f"SELECT process FROM file.processes EXCEPT {captured}").fetchall()
+
+
+def read_sequences(run: Connection, with_arguments: bool, masks: Masks) -> list[Observed]:
+    texts: dict[int, dict[int | None, str]] = defaultdict(dict)
+    for process, id_, text in run.execute("SELECT process, id, demangled FROM file.texts").fetchall():
+        texts[process][id_] = text
+    readers = {process: _ProcessReader(each, with_arguments, masks) for process, each in texts.items()}
+    sites = run.execute("SELECT process, stack, method, file, line FROM internal.sites").fetchall()
+    places = {row[:2]: Site(*row[2:]).place for row in sites}
+    sequences: dict[object, Observed] = defaultdict(Observed)
+    earlier: list[Call] = []
+    for call in _calls(run):
+        if call.continues:
+            earlier.append(call)
+        elif not readers[call.process].follow_memory(call):
+            # A failed call has no stream, and a graph's nodes have streams of the driver's choosing.
+            stream = None if call.kind in ("failed", "graph") else (call.context, call.stream)
+            sequence = sequences[call.process, call.thread, stream]
+            steps = readers[call.process].steps(call, earlier, sequence)
+            sequence.steps += steps
+            sequence.sites += [places.get((call.process, call.stack))] * len(steps)
+            earlier.clear()
+    return list(sequences.values())
+
+
+def _calls(run: Connection) -> list[Call]:
+    rows = run.execute(Path(__file__).with_name("calls.sql").read_text(encoding="utf-8")).fetchall()
+    calls = [Call._make((*row[:14], row[14:-2], row[-2])) for row in rows]
+    order = np.zeros(sum(len(row[-1]) for row in rows), int)
+    for index, row in enumerate(rows):
+        order[row[-1]] = index
+    return [calls[index] for index in order.tolist()]
+
+
+class _ProcessReader:
+    def __init__(self, texts: dict[int | None, str], with_arguments: bool, masks: Masks) -> None:
+        self._texts, self._with_arguments, self._masks = texts, with_arguments, masks
+        self._allocations = Allocations()
+
+    def follow_memory(self, call: Call) -> bool:
+        if call.kind == "allocate":
+            self._allocations.allocate(call.address, call.bytes)
+        elif call.kind == "free":
+            self._allocations.free(call.address)
+        return call.kind in ("allocate", "free")
+
+    def steps(self, call: Call, more: list[Call], sequence: Observed) -> list[Step]:
+        if call.kind == "graph":  # Its branches run in any order.
+            nodes = sorted((self._work(node) for node in (call, *more)), key=str)
+            return [Step("graph", fields=(("nodes", str(len(nodes))),)), *nodes]
+        if more:  # The driver split a copy.
+            call = call._replace(bytes=call.bytes + sum(part.bytes for part in more))
+        key = (call, self._allocations.changes)
+        if key not in sequence.known:
+            step = self._failure(call) if call.kind == "failed" else self._work(call)
+            sequence.known[key] = masked(self._with_memory(step, call, sequence.numbering), self._masks)
+        return [sequence.known[key]]
+
+    def _failure(self, call: Call) -> Step:
+        """Bindings differ in which version of a function they call."""
+        function = re.sub(r"(_v\d+)?(_pt[sd][sz])?$", "", self._texts.get(call.function, "unknown"))
+        kernel = [("kernel", self._texts[call.kernel])] if call.kernel in self._texts else []
+        return Step("failed", function, (("error", call.error or ""), *kernel))
+
+    def _work(self, call: Call) -> Step:
+        size = (("bytes", str(call.bytes)),)
+        if call.op == "launch":
+            return Step("kernel", self._texts.get(call.kernel, "unnamed"), tuple(_configuration(call.sizes)))
+        if call.op == "copy":
+            return Step("copy", call.direction or "unknown", size)
+        return Step("unmap" if call.direction == "HtoD" else call.op or "", fields=size)
+
+    def _with_memory(self, step: Step, call: Call, numbering: Numbering) -> Step:
+        if not self._with_arguments:
+            return step
+        if call.arguments is not None and step.kind == "kernel":
+            arguments = read_arguments(
+                self._texts.get(call.arguments, "").removeprefix("="), self._allocations
+            )
+            return replace(step, arguments=tuple(map(numbering.argument, arguments)))
+        # Without this, two input pointers that were swapped would be numbered just as before.
+        if step.kind in ("copy", "memset") and (pointer := self._allocations.find(call.address)):
+            return replace(step, fields=(*step.fields, ("at", numbering.name(pointer))))
+        return step
+
+
+def _configuration(sizes: tuple[int | None, ...]) -> Iterator[tuple[str, str]]:
+    def extent(values: list[int]) -> str:
+        return ",".join(map(str, values)).removesuffix(",1").removesuffix(",1")
+
+    threads, block = [size or 0 for size in sizes[:3]], [size or 0 for size in sizes[3:6]]
+    if all(block) and not any(total % each for total, each in zip(threads, block, strict=True)):
+        yield "grid", extent([total // each for total, each in zip(threads, block, strict=True)])
+    else:
+        yield "global", extent(threads)
+    if all(block):
+        yield "block", extent(block)
+    if sizes[6]:
+        yield "shared", str(sizes[6])

@@ -1,0 +1,129 @@
+"""Writing, reading and comparing baselines, with no program."""
+
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from interop_prof.baselines.differences import differences
+from interop_prof.baselines.folding import Repeat, fold, unfold
+from interop_prof.baselines.parsing import read_baseline
+from interop_prof.baselines.reading import Observed
+from interop_prof.baselines.steps import Step
+from interop_prof.baselines.writing import baseline_text
+from interop_prof.errors import ProfilerError
+
+FORMAT_1 = Path(__file__).parent.parent / "runs/format-1.baseline"
+SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=100)
+COPY = Step("copy", "HtoD", (("bytes", "8"),))
+
+
+def kernel(name, *arguments):
+    return Step("kernel", name, (("grid", "1"), ("block", "2,2")), arguments)
+
+
+def sequences(path):
+    return [unfold(items) for count, items in read_baseline(path).sequences for _ in range(count)]
+
+
+@SEEDED
+@given(st.lists(st.tuples(st.lists(st.sampled_from("abc"), max_size=4), st.integers(1, 5)), max_size=6))
+def test_folding_loses_nothing(loops):
+    steps = [step for body, count in loops for step in body * count]
+    assert unfold(fold(steps)) == steps
+
+
+def test_loops_nest():
+    assert fold(["x", *(["a"] * 50 + ["b", "c"]) * 1000, "y"]) == (
+        "x",
+        Repeat(1000, (Repeat(50, ("a",)), "b", "c")),
+        "y",
+    )
+
+
+@SEEDED
+@given(st.text(min_size=1))
+def test_any_kernel_name_survives(tmp_path_factory, name):
+    steps = [
+        kernel(name),
+        Step("failed", "f", (("error", "error 7"), ("kernel", name))),
+        kernel(name, ("0x01", "alloc1")),
+    ]
+    file = tmp_path_factory.getbasetemp() / "names.baseline"
+    file.write_text(baseline_text([steps], with_arguments=True))
+    assert sequences(file) == [steps]
+
+
+def test_format_1_reads_whole_and_is_what_is_written():
+    assert sorted(map(len, sequences(FORMAT_1))) == [1, 2003, 2003]
+    assert baseline_text(sequences(FORMAT_1), with_arguments=True) == FORMAT_1.read_text()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: text.replace("  ", "\t").rstrip(),
+        lambda text: "# Reviewed.\n\n" + text.replace("\n", "  # note\n\n"),
+        lambda text: text.replace(" 0x", "  0x").replace(" bytes", "\tbytes").replace("0x0000ff", "0X0000FF"),
+        lambda text: text.replace("grid=4 block=256", "block=256 grid=4"),
+    ],
+)
+def test_an_edited_baseline_reads_the_same(tmp_path, change):
+    (tmp_path / "a").write_bytes(change(FORMAT_1.read_text()).encode())
+    assert sequences(tmp_path / "a") == sequences(FORMAT_1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("baseline 1", "baseline 2", ":1: this baseline has format 2"),
+        ("  end\n", "", "a `repeat` above has no `end`"),
+        ("repeat 1000", "repeat 1,000", ":6: cannot read `repeat 1,000`"),
+        ("repeat 1000", "repeat 999999999999", "more than 100,000,000 steps"),
+        ("grid=4", "gird=4", ":7: a kernel has no `gird`"),
+        ("0x????????", "0x???", ":7: cannot read the argument `0x???`"),
+        ("sequence x2", "<<<<<<< HEAD", ":4: this is a merge conflict"),
+    ],
+)
+def test_a_wrong_line_is_named(tmp_path, old, new, complaint):
+    (tmp_path / "a").write_text(FORMAT_1.read_text().replace(old, new))
+    with pytest.raises(ProfilerError, match=re.escape(complaint)):
+        read_baseline(tmp_path / "a")
+
+
+def test_utf_16_is_named(tmp_path):
+    (tmp_path / "a").write_text(FORMAT_1.read_text(), encoding="utf-16")
+    with pytest.raises(ProfilerError, match=":1: this is not UTF-8"):
+        read_baseline(tmp_path / "a")
+
+
+def observed(*steps):
+    return Observed(list(steps), [f"line {index + 1}" for index in range(len(steps))])
+
+
+def test_sequences_compare_as_a_multiset():
+    a, b = kernel("a"), kernel("b")
+    assert differences([[a], [b], [a]], [observed(b), observed(a), observed(a)]) == []
+    assert "only the run has" in differences([[a]], [observed(a), observed(a)])[0]
+    assert "only the baseline has" in differences([[a], [a]], [observed(a)])[0]
+    assert "expected kernel a, found kernel b" in differences([[a, b]], [observed(b, a)])[0]
+
+
+def test_a_diff_names_the_step_and_its_call_site():
+    a = kernel("a")
+    assert differences([[a] * 6], [observed(a, a, a, a, a, COPY, a)]) == [
+        "@@ step 6, at line 6: copy HtoD was added @@",
+        "-  repeat 6",
+        "+  repeat 5  # line 1",
+        "     kernel a grid=1 block=2,2 args=()",
+        "   end",
+        "+  copy HtoD bytes=8  # line 6",
+        "+  kernel a grid=1 block=2,2 args=()  # line 7",
+    ]
+    assert (
+        differences([[COPY, a, COPY]], [observed(COPY, COPY)])[0]
+        == "@@ step 2, near line 2: kernel a is missing @@"
+    )

@@ -1,0 +1,167 @@
+"""`check`, on real runs. These use a GPU where there is one."""
+
+import re
+
+import pytest
+
+from profiles import codes, message, opencl_scenario, scenario, stored
+
+
+def check(shell, *options):
+    return shell.profiler("check", "run.iprof", "a.baseline", *options)
+
+
+def record(shell, *command):
+    """The baseline's lines, without its header."""
+    shell.run(*shell.profiling("exec", *command))
+    assert check(shell, "--update").status == 0
+    assert check(shell).status == 0
+    return (shell.folder / "a.baseline").read_text().partition("\n\n")[2].splitlines()
+
+
+def edit(shell, pattern, replacement):
+    file = shell.folder / "a.baseline"
+    file.write_text(re.sub(pattern, replacement, file.read_text(), count=1))
+
+
+def test_a_sequence_for_each_thread_and_stream(shell, cuda):
+    assert record(shell, "--capture-args", *scenario("everything")) == [
+        "sequence",
+        "  failed cuModuleGetFunction error=CUDA_ERROR_NOT_FOUND",
+        "",
+        "sequence",
+        "  kernel spin grid=1 block=1 args=(0x00000000000f4240)",
+        "  kernel spin grid=1 block=1 args=(0x00000000000f4240)",
+        "",
+        "sequence",
+        "  memset bytes=4096 at=alloc1",
+        "  copy HtoD bytes=1000 at=alloc1",
+        "  copy HtoD bytes=512 at=alloc1",
+        "  copy DtoD bytes=1024 at=alloc2",
+        '  kernel "tiles::reverse<float, 64>" grid=3,2 block=64 shared=128 args=(alloc1)',
+        "  copy DtoH bytes=256 at=alloc2",
+    ]
+
+
+def test_arguments_are_recorded_only_on_request(shell, cuda):
+    assert record(shell, *scenario("queued", 1)) == ["sequence", "  kernel spin grid=1 block=1"]
+    assert stored(shell.folder / "run.iprof", "SELECT count(arguments) FROM calls") == [(0,)]
+    shell.run(*shell.profiling("exec", "--capture-args", *scenario("queued", 1)))
+    assert check(shell).status == 0
+
+
+def test_a_run_without_arguments_cannot_pass_for_one_with_them(shell, cuda):
+    record(shell, "--capture-args", *scenario("queued", 1))
+    shell.run(*shell.profiling("exec", *scenario("queued", 1)))
+    for outcome in (check(shell), check(shell, "--update")):
+        assert (outcome.status, "--capture-args" in outcome.stderr) == (125, True)
+
+
+def test_a_million_launches_on_eight_threads_are_four_lines(shell, cuda):
+    assert record(shell, "--capture-args", *scenario("threads", 125_000)) == [
+        "sequence x8",
+        "  repeat 125000",
+        "    kernel spin grid=1 block=1 args=(0x0000000000000000)",
+        "  end",
+    ]
+
+
+def test_a_graph(shell, cuda):
+    kernel = "      kernel spin grid=1 block=1"
+    lines = [
+        "  repeat 5",
+        "    graph nodes=4",
+        "    repeat 3",
+        kernel,
+        "    end",
+        "    memset bytes=4096",
+        "  end",
+    ]
+    assert record(shell, *scenario("graph")) == ["sequence", *lines]
+
+
+def test_a_runtime_launch_has_its_arguments(shell, cuda):
+    lines = record(shell, "--capture-args", *scenario("runtime-api"))
+    assert "    kernel spin grid=1 block=1 args=(0x00000000000003e8)" in lines
+
+
+@pytest.fixture
+def masked(shell, cuda):
+    """A baseline in which a struct's padding and a seed are masked, on one of two launches."""
+    record(shell, "--capture-args", *scenario("arguments"))
+    edit(shell, r"0x\w{8} alloc1", "0x???????? alloc1")
+    edit(shell, r"0x\w{8}\)", "0x????????)")
+
+
+def test_pointer_arrays_and_packed_buffers_read_the_same_and_masks_last(shell, masked):
+    shell.run(*shell.profiling("exec", "--capture-args", *scenario("arguments")))
+    assert check(shell).status == 0
+    values = (
+        "args=(0xff, {0x00000010 0x???????? alloc1+256 0x00000002 0x00000000}, "
+        "0x0007, 0x3ff8000000000000, 0x????????)"
+    )
+    assert record(shell, "--capture-args", *scenario("arguments")) == [
+        "sequence",
+        f"  kernel scale grid=1 block=16 {values}",
+        f"  kernel scale grid=2 block=8 {values}",
+    ]
+
+
+def test_a_changed_value_is_named(shell, masked):
+    edit(shell, "0x3ff8", "0x4000")
+    outcome = check(shell)
+    assert outcome.status == 1
+    assert (
+        "in kernel scale, argument 3 is 0x3ff8000000000000 (1.5), not 0x4000000000000000 (2)"
+        in outcome.stdout
+    )
+
+
+def test_a_short_buffer_is_named(shell, masked):
+    _, report = shell.profile("exec", "--capture-args", *scenario("arguments", 4))
+    expected = "48 bytes of arguments to scale, which takes 52, so argument 4 is short"
+    assert expected in message(report, "argument-size")
+    outcome = check(shell)
+    assert (outcome.status, expected in outcome.stdout) == (1, True)
+
+
+def test_opencl(shell, opencl):
+    lines = record(shell, "--capture-args", *opencl_scenario("buffers"))
+    assert lines[1:10] == [
+        "  memset bytes=4096 at=alloc1",
+        "  copy HtoD bytes=1000 at=alloc1",
+        "  copy HtoD bytes=64 at=alloc1",
+        "  kernel work grid=4 block=16 args=(alloc1, 0x00000000)",
+        "  kernel work global=32,3 args=(alloc1, 0x00000000)",
+        "  copy DtoD bytes=512 at=alloc2",
+        "  copy DtoD bytes=64 at=alloc2",
+        "  map bytes=300",
+        "  unmap bytes=300",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("command", "variables", "verdict"),
+    [(["true"], {}, "empty"), (scenario("many", 10), {"DOUBLE_DROP_EVERY": 5}, "partial")],
+)
+def test_an_empty_or_partial_run_never_passes_and_is_never_recorded(
+    shell, double, command, variables, verdict
+):
+    lines = record(shell, *scenario("many", 10))
+    _, report = shell.profile("exec", *command, env=variables)
+    for outcome in (check(shell), check(shell, "--update")):
+        assert (outcome.status, f"is {verdict}" in outcome.stdout, codes(report)[0] in outcome.stdout) == (
+            1,
+            True,
+            True,
+        )
+    assert (shell.folder / "a.baseline").read_text().splitlines()[2:] == lines
+
+
+def test_a_missing_baseline_and_another_file(shell, double):
+    shell.run(*shell.profiling("exec", *scenario("queued", 1)))
+    outcome = check(shell)
+    assert (outcome.status, "--update" in outcome.stderr) == (125, True)
+    (shell.folder / "a.baseline").write_text("precious\n")
+    assert check(shell, "--update").status == 125
+    assert (shell.folder / "a.baseline").read_text() == "precious\n"
