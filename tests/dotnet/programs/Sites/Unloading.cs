@@ -5,17 +5,20 @@ using ManagedCuda;
 
 namespace Acme;
 
-/// <summary>Runs code and frees it, so that the next round's code, which is alike, gets its addresses.</summary>
+/// <summary>Runs code and frees it, so that the next round's code, which is alike, can get its addresses.</summary>
 static class Unloading
 {
     public static void Run()
     {
+        // The runtime gives up a heap of dynamic code once it is empty, and starts the next one elsewhere.
+        Delegate resident = Dynamic(0).CreateDelegate<Action<Action<uint>>>();
         for (int round = 1; round <= 20; round++)
         {
             WeakReference code = Use(round);
             while (code.IsAlive) Collect();
             for (int i = 0; i < 3; i++) Collect(); // Its memory goes a few finalisers later.
         }
+        GC.KeepAlive(resident);
     }
 
     static void Collect()
