@@ -11,7 +11,8 @@ static class Unloading
     public static void Run()
     {
         // The runtime gives up a heap of dynamic code once it is empty, and starts the next one elsewhere.
-        Delegate resident = Dynamic(0).CreateDelegate<Action<Action<uint>>>();
+        var resident = Dynamic(0).CreateDelegate<Action<Action<uint>>>();
+        resident(_ => { });
         for (int round = 1; round <= 20; round++)
         {
             WeakReference code = Use(round);
