@@ -2,7 +2,7 @@
 
 import re
 
-LAMBDA = "lambda"
+LAMBDA = "<lambda>"
 
 GENERATED = re.compile(r"<(?P<outer>.*)>(?:(?P<lambda>b__[\d_]+)|g__(?P<local>.+)\|[\d_]+|d(?:__\d+)?|\$)?")
 """C#'s lambdas, local functions, state machines and entry points. `outer` may be one itself."""
@@ -13,7 +13,7 @@ FSHARP_STARTUP = re.compile(r"^<StartupCode\$[^>]*>\.\$?")
 
 
 def source_name(type_name: str, method: str) -> str:
-    """`Acme.Program+<>c` and `<Step>b__0_1` give `Acme.Program.Step.lambda`."""
+    """`Acme.Program+<>c` and `<Step>b__0_1` give `Acme.Program.Step.<lambda>`."""
     parts = _parts(type_name, method)
     # An obfuscator's names can look like a compiler's.
     return ".".join(parts) if parts and all(parts) else f"{type_name}.{method}"
