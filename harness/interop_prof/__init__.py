@@ -1,1 +1,54 @@
-"""A GPU profiler for Java and .NET programs."""
+"""A GPU profiler for Java and .NET programs. The names in `__all__` are its Python API, and no others are."""
+
+# Every host imports this package, so it imports nothing, not even `typing`, until a name is asked for.
+TYPE_CHECKING = False
+
+__all__ = [
+    "Call",
+    "CallSite",
+    "Copies",
+    "Diagnostic",
+    "Exit",
+    "FailedCalls",
+    "Kernel",
+    "Launches",
+    "Leak",
+    "ProfilerError",
+    "Run",
+    "Synchronisations",
+    "open_run",
+    "run_command",
+    "run_dotnet",
+    "run_java",
+]
+
+if TYPE_CHECKING:
+    from interop_prof.api import (
+        Call,
+        CallSite,
+        Copies,
+        Diagnostic,
+        Exit,
+        FailedCalls,
+        Kernel,
+        Launches,
+        Leak,
+        ProfilerError,
+        Run,
+        Synchronisations,
+        open_run,
+        run_command,
+        run_dotnet,
+        run_java,
+    )
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from interop_prof import api
+
+        return getattr(api, name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,37 @@
+"""The Python API. Users take these names from `interop_prof`, which imports this when they first do."""
+
+from interop_prof.api.reading import open_run
+from interop_prof.api.results import (
+    Call,
+    CallSite,
+    Copies,
+    Diagnostic,
+    Exit,
+    FailedCalls,
+    Kernel,
+    Launches,
+    Leak,
+    Synchronisations,
+)
+from interop_prof.api.run import Run
+from interop_prof.api.running import run_command, run_dotnet, run_java
+from interop_prof.errors import ProfilerError
+
+__all__ = [
+    "Call",
+    "CallSite",
+    "Copies",
+    "Diagnostic",
+    "Exit",
+    "FailedCalls",
+    "Kernel",
+    "Launches",
+    "Leak",
+    "ProfilerError",
+    "Run",
+    "Synchronisations",
+    "open_run",
+    "run_command",
+    "run_dotnet",
+    "run_java",
+]

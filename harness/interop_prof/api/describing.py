@@ -1,0 +1,44 @@
+"""Words a failed assertion: what was expected, what was found, and where."""
+
+from collections.abc import Iterable, Iterator
+
+from interop_prof.api.results import Call, Copies, FailedCalls, Kernel, Leak, Synchronisations
+from interop_prof.units import counted
+
+Group = Kernel | Copies | Synchronisations | Leak | FailedCalls
+MOST_SITES = 5
+
+
+def mismatch(expected: str, found: str, groups: Iterable[Group]) -> str:
+    lines = [line for group in groups for line in (f"  {_title(group)}", *_places(group))]
+    return "\n".join([f"Expected {expected}, found {found}.", *lines])
+
+
+def last_call(call: Call | None) -> str:
+    if call is None:
+        return "It made no driver call."
+    kernel = f" of {call.kernel}" if call.kernel else ""
+    place = f" at {call.call_site}" if call.call_site else ""
+    result = f"returned {call.error or 'success'}" if call.returned else "never returned"
+    return f"Its last driver call was {call.function}{kernel}{place}, which {result}."
+
+
+def _title(group: Group) -> str:
+    match group:
+        case Kernel():
+            return f"{group.name}: {counted(group.count, 'launch')}"
+        case Copies():
+            return f"{group.direction}: {counted(group.count, 'copy')}, {counted(group.bytes, 'byte')}"
+        case Leak():
+            return f"{group.function}: {counted(group.count, 'allocation')}, {counted(group.bytes, 'byte')}"
+        case FailedCalls():
+            return f"{group.function} returned {group.error}: {counted(group.count, 'call')}"
+        case Synchronisations():
+            return f"{group.function}: {counted(group.count, 'call')}"
+
+
+def _places(group: Group) -> Iterator[str]:
+    sites = sorted(group.call_sites, key=lambda site: -site.count)
+    yield from (f"    {site.count:,} at {site}" for site in sites[:MOST_SITES])
+    if rest := sites[MOST_SITES:]:
+        yield f"    {sum(site.count for site in rest):,} at {counted(len(rest), 'other place')}"

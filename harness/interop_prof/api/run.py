@@ -1,0 +1,112 @@
+"""A finished run, and what can be asserted about it."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, get_args
+
+from interop_prof.api import results
+from interop_prof.api.describing import Group, mismatch
+from interop_prof.baselines.checking import check
+from interop_prof.units import counted
+
+__tracebackhide__ = True  # So pytest shows the line of the test, and none of ours.
+
+Direction = Literal["HtoD", "DtoH", "DtoD", "HtoH", "PtoP", "HtoA", "AtoH", "AtoA", "AtoD", "DtoA"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """Each `assert_` method raises AssertionError. None passes on a partial run."""
+
+    path: Path
+    verdict: Literal["complete", "partial", "empty"]
+    diagnostics: tuple[results.Diagnostic, ...]
+    exit: results.Exit | None
+    timed_out: bool
+    launches: results.Launches
+    kernels: tuple[results.Kernel, ...] = field(repr=False)
+    copies: tuple[results.Copies, ...] = field(repr=False)
+    synchronisations: tuple[results.Synchronisations, ...] = field(repr=False)
+    leaks: tuple[results.Leak, ...] = field(repr=False)
+    failed_calls: tuple[results.FailedCalls, ...] = field(repr=False)
+    last_call: results.Call | None = field(repr=False)
+    stdout: str = field(default="", repr=False)
+    """A run file holds no output, so this and `stderr` are empty unless the API started the program."""
+    stderr: str = field(default="", repr=False)
+    _updates_baselines: bool = field(default=False, repr=False, compare=False)
+    _folder: object = field(default=None, repr=False, compare=False)
+    """Keeps a temporary run file for as long as the run."""
+
+    def assert_launches(
+        self, count: int | None = None, *, at_most: int | None = None, kernel: str | None = None
+    ) -> None:
+        """Counts the accepted launches, or the executions of the kernel with that name or mangled name."""
+        named = (each.count for each in self.kernels if kernel in (each.name, each.mangled_name))
+        found, of = (self.launches.seen, "") if kernel is None else (sum(named), f" of {kernel}")
+        self._assert_count(found, count, at_most, "launch", self.kernels, of)
+
+    def assert_copies(
+        self,
+        count: int | None = None,
+        *,
+        at_most: int | None = None,
+        direction: Direction | None = None,
+        bytes: int | None = None,
+    ) -> None:
+        """Counts the copies, or those in one direction. `bytes` is their exact total."""
+        if direction not in (None, *get_args(Direction)):
+            raise ValueError(f"{direction!r} is not one of {', '.join(get_args(Direction))}")
+        chosen = [each for each in self.copies if direction in (None, each.direction)]
+        way = f" {direction}" if direction else ""
+        if bytes is None or (count, at_most) != (None, None):
+            self._assert_count(sum(each.count for each in chosen), count, at_most, "copy", self.copies, way)
+        if bytes is not None:
+            total = sum(each.bytes for each in chosen)
+            self._assert_count(total, bytes, None, "byte", self.copies, f" copied{way}")
+
+    def assert_synchronisations(self, count: int | None = None, *, at_most: int | None = None) -> None:
+        """Counts the calls that do nothing but wait, such as cuStreamSynchronize and clFinish."""
+        found = sum(each.count for each in self.synchronisations)
+        self._assert_count(found, count, at_most, "synchronisation", self.synchronisations)
+
+    def assert_no_leaks(self) -> None:
+        found = sum(each.count for each in self.leaks)
+        self._assert_count(found, 0, None, "leaked allocation", self.leaks)
+
+    def assert_driver_errors(self, *errors: str) -> None:
+        """Each of these errors, such as CUDA_ERROR_INVALID_VALUE, was returned, and no other was."""
+        found = dict.fromkeys(each.error for each in self.failed_calls)
+        expected = ", ".join(errors) or "no driver error"
+        self._refuse_partial(expected)
+        if set(found) != set(errors):
+            raise AssertionError(mismatch(expected, ", ".join(found) or "no driver error", self.failed_calls))
+
+    def assert_matches_baseline(self, path: str | os.PathLike[str], *, update: bool = False) -> None:
+        """As `interop-prof check`. With `update`, records the baseline instead."""
+        comparison = check(self.path, Path(path), update or self._updates_baselines)
+        if not comparison.passed:
+            raise AssertionError(comparison.message)
+
+    def _assert_count(
+        self,
+        found: int,
+        count: int | None,
+        most: int | None,
+        noun: str,
+        groups: Iterable[Group],
+        of: str = "",
+    ) -> None:
+        limit = count if most is None else most
+        if limit is None or None not in (count, most):
+            raise TypeError("give either a count or at_most")
+        expected = ("" if most is None else "at most ") + counted(limit, noun) + of
+        self._refuse_partial(expected)
+        if found > limit or (most is None and found < limit):
+            raise AssertionError(mismatch(expected, f"{found:,}", groups))
+
+    def _refuse_partial(self, expected: str) -> None:
+        if self.verdict == "partial":
+            causes = (f"  {diagnostic}" for diagnostic in self.diagnostics)
+            raise AssertionError("\n".join([f"Expected {expected}, but the run is partial.", *causes]))

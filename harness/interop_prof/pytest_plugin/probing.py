@@ -1,0 +1,24 @@
+"""Asks for the devices that a profiled program would see. No driver is ever loaded into pytest itself."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from interop_prof.machine import ask, find_cuda
+from interop_prof.supervisor.environment import Recording, recording_variables
+
+
+def why_no_cuda() -> str | None:
+    cuda = find_cuda()
+    return None if cuda.devices else f"no CUDA device: {cuda.problem}"
+
+
+def why_no_opencl() -> str | None:
+    with tempfile.TemporaryDirectory(prefix="interop-prof-") as spool:
+        # As in a run, the loader may be one that only a toolkit or a wheel has.
+        path = recording_variables(Path(spool), Recording(), os.environ)["LD_LIBRARY_PATH"]
+        environment = {**os.environ, "LD_LIBRARY_PATH": path}
+        platforms = ask("interop_prof.doctor.probes.opencl", "list", environment=environment)
+    if platforms is None:
+        return "no OpenCL device: libOpenCL.so.1 is missing, or it crashed"
+    return None if any(each["devices"] for each in platforms) else "no OpenCL device: the loader lists none"
