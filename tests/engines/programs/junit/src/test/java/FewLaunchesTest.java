@@ -1,0 +1,16 @@
+// 3 launches of `spin`.
+
+import static jcuda.driver.JCudaDriver.cuCtxSynchronize;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import java.io.IOException;
+import jcuda.driver.CUresult;
+import org.junit.jupiter.api.Test;
+
+class FewLaunchesTest {
+    @Test
+    void finish() throws IOException {
+        Spin.launch(3);
+        assertEquals(CUresult.CUDA_SUCCESS, cuCtxSynchronize());
+    }
+}
