@@ -81,8 +81,8 @@ def test_a_spool_that_cannot_be_read_is_refused(process, monkeypatch):
 
 def test_a_spool_of_another_version_is_refused(process):
     with (process / "process").open("r+b") as record:
-        record.write(b"\x63")
-    with pytest.raises(ProfilerError, match="version 99 spool"):
+        record.write(b"\x63\0\0\0")
+    with pytest.raises(ProfilerError, match="another version"):
         read(process.parent)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
 
-from interop_prof.runtimes import Agent
+from interop_prof.runtimes import Agent, CallSites
 
 from .frames import read_frame
 
@@ -12,6 +12,10 @@ LIBRARY = Path(str(files("interop_prof_dotnet") / "libinterop_prof_dotnet_agent.
 CLASS_ID = "{6E1F3B52-9C47-4D0A-B8E5-71A2C94D03F6}"
 ENABLE = "CORECLR_ENABLE_NOTIFICATION_PROFILERS"
 PROFILERS = "CORECLR_NOTIFICATION_PROFILERS"
+
+GUARDED_CALLS = "DOTNET_JitEnableGuardedDevirtualization"
+"""The JIT keeps no line for a virtual call that it has guessed the target of, as in a hot loop around
+CudaKernel.Run. The runtime then gives the first line of the calling method."""
 
 KEEP_FRAMES = {
     "INTEROP_PROF_CLR_NO_INLINING": "1",  # DOTNET_JitNoInline is not enough on .NET 8, so the agent asks.
@@ -21,8 +25,9 @@ KEEP_FRAMES = {
 }
 
 
-def variables(inherited: Mapping[str, str], exact: bool) -> dict[str, str]:
-    return _profiler_variables(inherited) | (KEEP_FRAMES if exact else {})
+def variables(inherited: Mapping[str, str], call_sites: CallSites) -> dict[str, str]:
+    jit = {} if call_sites == "none" else {GUARDED_CALLS: inherited.get(GUARDED_CALLS, "0")}
+    return _profiler_variables(inherited) | jit | (KEEP_FRAMES if call_sites == "exact" else {})
 
 
 def _profiler_variables(inherited: Mapping[str, str]) -> dict[str, str]:

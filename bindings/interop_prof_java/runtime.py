@@ -78,7 +78,7 @@ RUNTIME = Runtime(
     fixes=Path(__file__).with_name("fixes.toml"),
     agent=Agent(
         library=Path(str(files("interop_prof_java") / "libinterop_prof_jvm_agent.so")),
-        variables=lambda inherited, exact: {},
+        variables=lambda inherited, call_sites: {},
         read_frame=read_frame,
     ),
 )

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
+from typing import Literal
+
+CallSites = Literal["none", "usual", "exact"]
 
 NOT_STARTED = "not-started"
 """A host that cannot start the program says why, makes this file in the run's folder, and exits."""
@@ -48,8 +51,8 @@ class Agent:
     """What names a runtime's stacks. collector/agent.h is the native side."""
 
     library: Path
-    variables: Callable[[Mapping[str, str], bool], Mapping[str, str]]
-    """What else it needs in the environment, given that environment and whether --exact-call-sites is on."""
+    variables: Callable[[Mapping[str, str], CallSites], Mapping[str, str]]
+    """What else it needs in the environment, given that environment and which call sites are wanted."""
     read_frame: Callable[[RawFrame], Sequence[Frame]]
     """The frames that one stands for, innermost first: none for a bridge, two for an inlined call."""
 

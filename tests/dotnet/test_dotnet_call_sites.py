@@ -198,3 +198,7 @@ def test_opencl(shell, opencl):
     line = source[: source.index("clEnqueueNDRangeKernel")].count("\n") + 1
     [site] = sites(shell.profile("dotnet", TARGETS / "OpenCLVectorAdd/OpenCLVectorAdd.dll")[1])
     assert (site["file"], site["line"], site["count"]) == ("Program.cs", line, 1)
+
+
+def test_a_hot_virtual_call_keeps_its_line(toolchain, profile_sites):
+    assert counts(profile_sites("virtual")) == {"virtual": 30_000}

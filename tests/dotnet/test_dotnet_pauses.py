@@ -47,4 +47,4 @@ def test_pauses_are_not_measured_where_profilers_are_turned_off(shell, cuda):
     ids=["alone", "theirs", "64-bit", "disabled", "nested"],
 )
 def test_the_users_own_profilers_stay_as_they_were(inherited, name, value):
-    assert variables(inherited, False) == {ENABLE: "1", name: value}
+    assert variables(inherited, "none") == {ENABLE: "1", name: value}

@@ -2,6 +2,7 @@
 
 import shutil
 import uuid
+from pathlib import Path
 
 import pytest
 
@@ -30,6 +31,21 @@ def test_mvn_test_has_the_forked_jvms_and_not_maven(shell, cuda, mvn, options, j
     assert [(each["runtime"], each["exit"]["status"]) for each in report["processes"]] == [("jvm", 0)] * jvms
 
 
+def test_a_baseline_guards_a_junit_suite(shell, cuda, mvn):
+    def check():
+        outcome = shell.run(*shell.profiling("exec", "--capture-args", *mvn, "test"))
+        assert outcome.status == 0, outcome
+        return shell.profiler("check", "run.iprof", Path(__file__).with_name("junit.baseline"))
+
+    assert check().status == 0
+    source = shell.folder / "src/main/java/Spin.java"
+    source.write_text(source.read_text().replace("2_000_000", "1_000_000"))
+    outcome = check()
+    assert outcome.status == 1
+    assert "at Spin.launch (Spin.java:" in outcome.stdout
+    assert "argument 0 is 0x00000000000f4240 (1000000), not 0x00000000001e8480 (2000000)" in outcome.stdout
+
+
 @pytest.fixture
 def dotnet_project(shell):
     """A copy of the OpenCL sample that was never built."""
@@ -39,8 +55,7 @@ def dotnet_project(shell):
         shutil.copytree(ROOT / "targets" / folder, shell.folder / folder)
     shutil.copy(ROOT / "Directory.Build.props", shell.folder)
     (shell.folder / "nuget.config").write_text(NO_REGISTRY)
-    project = shell.folder / "dotnet/OpenCLVectorAdd/OpenCLVectorAdd.csproj"
-    return project.rename(project.with_stem("App"))
+    return shell.folder / "dotnet/OpenCLVectorAdd/OpenCLVectorAdd.csproj"
 
 
 def test_dotnet_run_has_the_program_and_not_the_build(shell, opencl, dotnet_project):

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("toolchain")
 
 OURS = re.compile(
     r"(LD_PRELOAD|LD_LIBRARY_PATH|\w+_INJECTION64_PATH|OPENCL_LAYERS|OCL_ICD_\w+|INTEROP_PROF_\w+"
-    r"|CORECLR_\w+)="
+    r"|CORECLR_\w+|DOTNET_Jit\w+)="
 )
 
 

@@ -39,7 +39,7 @@ bool takes_layers(const Dl_info& loader) {
 
 void notice_loader(const void* caller) {
   Dl_info object;
-  if (!dladdr(caller, &object) || !is_named(object, {"libOpenCL", "OpenCL"})) return;
+  if (!dladdr(caller, &object) || !is_named(object, {"libOpenCL.", "libOpenCL-", "OpenCL.so", "OpenCL.dll"})) return;
   if (last_loader.exchange(object.dli_fbase) == object.dli_fbase || !open_spool()) return;
   if (Writer::existing() && Writer::existing()->depth > 0) return;  // The displaced one, asked by us.
   const char* layers = getenv("OPENCL_LAYERS");

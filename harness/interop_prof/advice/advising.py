@@ -38,7 +38,7 @@ def _bytes(breaches: Sequence[Breach]) -> int:
 
 def _weight(breaches: Sequence[Breach]) -> tuple[object, ...]:
     """Ends in what tells any two apart, so that a report is the same each time."""
-    first = min((breach.process, breach.stack or 0, breach.api) for breach in breaches)
+    first = min((breach.process, breach.stack or 0, breach.api or "") for breach in breaches)
     return -_stake(breaches), -_bytes(breaches), -_count(breaches), first
 
 

@@ -13,6 +13,8 @@ WITH steps AS (
            row_number() OVER in_order - 1 AS position
     FROM file.calls LEFT JOIN file.work USING (process, api, correlation)
     WHERE error IS NOT NULL OR work.op IS NOT NULL OR calls.op IN ('allocate', 'free')
-    WINDOW in_order AS (ORDER BY process, calls.start_ns, correlation, work.op, work.direction, work.bytes)
+    -- An allocation counts from its return: while it waited, another thread may have freed the address that it got.
+    WINDOW in_order AS (ORDER BY process, calls.start_ns + coalesce(if(calls.op = 'allocate', calls.duration_ns, 0), 0),
+                                 correlation, work.op, work.direction, work.bytes)
 )
 SELECT * EXCLUDE (position), list(position) FROM steps GROUP BY ALL;

@@ -13,7 +13,7 @@ from interop_prof.baselines.writing import baseline_text
 from interop_prof.errors import ProfilerError
 from interop_prof.store.opening import open_run
 from interop_prof.store.sql import Connection
-from interop_prof.store.summarising import summarise
+from interop_prof.store.summarising import measure
 from interop_prof.supervisor.destination import draft_of
 from interop_prof.units import counted
 from interop_prof.verdict import judge
@@ -30,7 +30,7 @@ def check(run_path: Path, baseline_path: Path, update: bool = False) -> Comparis
     baseline = Baseline() if update and not _has_content(baseline_path) else read_baseline(baseline_path)
     masks = masks_of(baseline.steps)
     with open_run(run_path) as run:
-        judgement = judge(summarise(run))
+        judgement = judge(measure(run))
         reasons = "".join(f"\n{each.code}: {each.message}" for each in judgement.diagnostics)
         if judgement.verdict != "complete":
             consequence = "was not recorded" if update else f"cannot match {baseline_path}"

@@ -7,7 +7,7 @@ from itertools import accumulate, zip_longest
 
 from interop_prof.baselines.folding import fold
 from interop_prof.baselines.reading import Observed
-from interop_prof.baselines.steps import Argument, Step, spelled
+from interop_prof.baselines.steps import Argument, Step, size_of, spelled
 from interop_prof.baselines.writing import lines
 
 CONTEXT, MOST_LINES, MOST_SEQUENCES = 2, 40, 5
@@ -66,7 +66,9 @@ def _explain(old: Step | None, new: Step | None, fewer: int) -> str:
         if before.get(key) != after.get(key)
     ]
     for index, (was, now) in enumerate(zip_longest(old.arguments or (), new.arguments or ())):
-        if was != now:
+        if (needed := size_of(was)) and (given := size_of(now)) and given != needed:
+            changes.append(f"argument {index} has {given} bytes, not {needed}")
+        elif was != now:
             changes.append(f"argument {index} is {_value(now)}, not {_value(was)}")
     return f"in {_label(old)}, {'; '.join(changes)}"
 

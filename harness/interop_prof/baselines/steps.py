@@ -59,6 +59,13 @@ def _width(text: str) -> int:
     return len(_pairs(text)) or 8
 
 
+def size_of(argument: Argument | None) -> int | None:
+    """In bytes, unless it is absent or has a word that stands for none, such as `unset`."""
+    if argument and all(text.startswith(("0x", "alloc", "address")) for text in argument):
+        return sum(map(_width, argument))
+    return None
+
+
 def masks_of(steps: Iterable[Step]) -> Masks:
     """A `??` on any launch of a kernel masks that byte on all of them."""
     masks: dict[tuple[str, int], frozenset[int]] = defaultdict(frozenset)

@@ -110,8 +110,7 @@ def recording(arguments: argparse.Namespace) -> Recording:
     return Recording(
         capture_range=arguments.capture_range,
         capture_arguments=arguments.capture_args,
-        call_sites=not arguments.no_call_sites,
-        exact_call_sites=arguments.exact_call_sites,
+        call_sites="none" if arguments.no_call_sites else "exact" if arguments.exact_call_sites else "usual",
         exit_wait=arguments.exit_wait,
         spool_limit=arguments.spool_limit,
     )

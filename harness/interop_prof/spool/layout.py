@@ -1,12 +1,14 @@
 """Reads layout.toml. The build runs this file too, so it uses only the standard library."""
 
 import tomllib
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 _LAYOUT = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
 
-VERSION: int = _LAYOUT["version"]
+VERSION = zlib.crc32(repr(_LAYOUT).encode())
+"""Changes with any field or value, so a reader can never mistake one for another."""
 ENUMS: dict[str, list[str]] = _LAYOUT["enums"]
 
 

@@ -49,8 +49,7 @@ class ProcessSpool:
                 version = int(np.fromfile(file, "u4", 1)[0])
             if version not in (0, layout.VERSION):
                 raise ProfilerError(
-                    f"{self.folder} is a version {version} spool, and this interop-prof reads version "
-                    f"{layout.VERSION}. Read it with the interop-prof that recorded it."
+                    f"{self.folder} was recorded by another version of interop-prof. Read it with that one."
                 )
         return next(iter(self.all("process")), None)
 

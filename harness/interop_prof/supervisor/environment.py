@@ -23,8 +23,7 @@ class Recording:
 
     capture_range: str | None = None
     capture_arguments: bool = False
-    call_sites: bool = True
-    exact_call_sites: bool = False
+    call_sites: runtimes.CallSites = "usual"
     exit_wait: float = 10
     """Seconds that an ending process waits for its queued work."""
     spool_limit: int = 32 * 10**9
@@ -66,7 +65,7 @@ def recording_variables(spool: Path, recording: Recording, inherited: Mapping[st
             f"{each.name}={each.library}" for each in runtimes.installed().values()
         ),
         "INTEROP_PROF_CAPTURE_ARGS": "1" if recording.capture_arguments else "",
-        "INTEROP_PROF_CALL_SITES": "1" if recording.call_sites else "",
+        "INTEROP_PROF_CALL_SITES": "" if recording.call_sites == "none" else "1",
         **_cupti_variables(),
         **_agent_variables(recording, inherited),
     }
@@ -90,7 +89,7 @@ def _agent_variables(recording: Recording, inherited: Mapping[str, str]) -> dict
     for runtime in runtimes.installed().values():
         if agent := runtime.agent:
             variables[f"INTEROP_PROF_AGENT_{runtime.name}"] = str(agent.library)
-            variables |= agent.variables(inherited, recording.exact_call_sites)
+            variables |= agent.variables(inherited, recording.call_sites)
     return variables
 
 

@@ -12,7 +12,7 @@ from interop_prof.machine import why_cuda_is_unusable
 from interop_prof.profile import Verdict
 from interop_prof.reports import text_report
 from interop_prof.store.opening import open_run
-from interop_prof.store.summarising import summarise
+from interop_prof.store.summarising import measure, summarise
 from interop_prof.store.writing import RunWriter
 from interop_prof.supervisor.destination import draft_of, publish
 from interop_prof.terminal import printable, standard_error, tell
@@ -49,7 +49,7 @@ def save_spool(spool: Path, facts: RunFacts, path: Path, replace: bool) -> Path:
 
 def show(path: Path, quiet: bool) -> Verdict:
     with open_run(path) as run:
-        profile = summarise(run)
+        profile = measure(run) if quiet else summarise(run)
     judgement = judge(profile)
     if quiet:
         for diagnostic in judgement.diagnostics:

@@ -38,3 +38,14 @@ static class Frameless
     [MethodImpl(MethodImplOptions.NoInlining)]
     public static void Launch(uint blocks) => Kernel.Launch(blocks);
 }
+
+/// <summary>Called through a virtual method, as CudaKernel.Run is.</summary>
+unsafe class Overridable
+{
+    public virtual float Run(params object[] arguments)
+    {
+        int* lengths = stackalloc int[arguments.Length + 64];
+        Kernel.Launch();
+        return lengths[0];
+    }
+}

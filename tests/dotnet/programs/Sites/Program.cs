@@ -25,6 +25,7 @@ static unsafe partial class Program
         {
             case "lines": OnFourThreads(int.Parse(arguments[1])); break;
             case "main-thread": ThreeLines(int.Parse(arguments[1])); break;
+            case "virtual": for (int i = 0; i < 1500; i++) Virtual(); break;
             case "full-stack": FillStack(); break;
             case "inlining": Inlining(); break;
             case "operations": Operations(); break;
@@ -58,6 +59,16 @@ static unsafe partial class Program
             if (i % 5 < 3) Frameless.Launch(2); // wrapped often
             if (i % 5 >= 3) Frameless.Launch(3); // wrapped seldom
         }
+    }
+
+    static Overridable kernel = new();
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void Virtual()
+    {
+        Thread.Sleep(1); // The JIT optimises only after a quiet spell.
+        for (int i = 0; i < 20; i++)
+            kernel.Run(i); // virtual
     }
 
     // Compiled at once with every optimisation, as a method that has grown hot is.
