@@ -4,6 +4,7 @@
 TYPE_CHECKING = False
 
 __all__ = [
+    "Block",
     "Call",
     "CallSite",
     "Copies",
@@ -17,6 +18,7 @@ __all__ = [
     "Run",
     "Synchronisations",
     "open_run",
+    "record",
     "run_command",
     "run_dotnet",
     "run_java",
@@ -24,6 +26,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from interop_prof.api import (
+        Block,
         Call,
         CallSite,
         Copies,
@@ -37,6 +40,7 @@ if TYPE_CHECKING:
         Run,
         Synchronisations,
         open_run,
+        record,
         run_command,
         run_dotnet,
         run_java,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "blocks.h"
 #include "cuda/activity.h"
 #include "cuda/arguments.h"
 #include "cuda/contexts.h"
@@ -85,6 +86,7 @@ void finish(CallRecord& call, int status) {
 }
 
 void follow_capture_range(const Callback& callback) {
+  if (records_blocks()) return;
   if (callback.is_driver(CUPTI_DRIVER_TRACE_CBID_cuProfilerStart)) set_capturing(true);
   if (callback.is_driver(CUPTI_DRIVER_TRACE_CBID_cuProfilerStop) && capturing()) {
     end_capture_range(callback.data.correlationId);

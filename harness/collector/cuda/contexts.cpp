@@ -13,6 +13,7 @@ namespace collector::cuda {
 namespace {
 
 std::mutex mutex;
+bool some_are_unknown = false;
 
 std::map<CUcontext, bool>& faulted() { return immortal<std::map<CUcontext, bool>>(); }
 
@@ -34,6 +35,11 @@ void remove_context(CUcontext context) {
   faulted().erase(context);
 }
 
+void expect_unknown_contexts() {
+  std::lock_guard lock(mutex);
+  some_are_unknown = true;
+}
+
 bool is_fault(int status) {
   return status == CUDA_ERROR_ILLEGAL_ADDRESS || status == CUDA_ERROR_LAUNCH_TIMEOUT || status == CUDA_ERROR_ASSERT ||
          (status >= CUDA_ERROR_HARDWARE_STACK_ERROR && status <= CUDA_ERROR_LAUNCH_FAILED);
@@ -41,6 +47,7 @@ bool is_fault(int status) {
 
 void record_fault(CUcontext context, int status) {
   std::lock_guard lock(mutex);
+  if (some_are_unknown && context) faulted().try_emplace(context, false);
   auto known = faulted().find(context);
   if (known != faulted().end() && !std::exchange(known->second, true)) record_event(Event::device_fault, status);
 }
@@ -55,6 +62,7 @@ void look_for_faults() {
 
 bool every_context_faulted() {
   std::lock_guard lock(mutex);
+  if (some_are_unknown) return false;
   return std::all_of(faulted().begin(), faulted().end(), [](auto& context) { return context.second; });
 }
 

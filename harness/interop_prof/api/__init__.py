@@ -1,5 +1,6 @@
 """The Python API. Users take these names from `interop_prof`, which imports this when they first do."""
 
+from interop_prof.api.blocks.recording import Block, record
 from interop_prof.api.reading import open_run
 from interop_prof.api.results import (
     Call,
@@ -18,6 +19,7 @@ from interop_prof.api.running import run_command, run_dotnet, run_java
 from interop_prof.errors import ProfilerError
 
 __all__ = [
+    "Block",
     "Call",
     "CallSite",
     "Copies",
@@ -31,6 +33,7 @@ __all__ = [
     "Run",
     "Synchronisations",
     "open_run",
+    "record",
     "run_command",
     "run_dotnet",
     "run_java",

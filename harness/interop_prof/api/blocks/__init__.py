@@ -1,0 +1,1 @@
+"""Profiles blocks of code in this process, as a notebook needs."""

@@ -1,0 +1,56 @@
+"""Makes a spool of one block's records, out of the spool that all the blocks of this process share."""
+
+import os
+import secrets
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from interop_prof.spool.folder import LIBRARY_LINKS, process_folders
+from interop_prof.spool.layout import ENUMS, RECORDS
+from interop_prof.spool.reader import ProcessSpool, Records
+
+TIMES = {"call": "start", "marker": "time", "pause": "start", "event": "time"}
+"""The other kinds are taken whole: a later block may refer to any of them, and work goes by its call."""
+PASSING_EVENTS = (
+    "records_dropped",
+    "device_fault",
+    "exit_wait_expired",
+    "argument_size",
+    "opencl_command_failed",
+    "opencl_build_failed",
+)
+"""The others, such as a missing CUPTI, hold for the rest of the process."""
+
+
+def own_records(spool: Path) -> ProcessSpool | None:
+    """None until this process touches a GPU API. A forked child has a folder there too."""
+    for process in map(ProcessSpool, process_folders(spool)):
+        if (record := process.process()) is not None and record["pid"] == os.getpid():
+            return process
+    return None
+
+
+def write_excerpt(source: ProcessSpool | None, spool: Path, began: int, drained: bool) -> None:
+    (spool / LIBRARY_LINKS).mkdir()
+    if source is None:
+        return
+    folder = spool / secrets.token_hex(6)  # An id of its own, so that `merge` keeps blocks apart.
+    folder.mkdir()
+    process = next(source.batches("process"))  # `all` would pack the record, and lose its layout.
+    process["started"], process["drained"], process["reserved"] = began, drained, 0
+    process.tofile(folder / "process")
+    for kind in RECORDS.keys() - {"process", *TIMES}:
+        (folder / kind).symlink_to(source.folder / kind)
+    for kind in TIMES:
+        with (folder / kind).open("wb") as file:
+            for records in source.batches(kind):
+                records[_belong(kind, records, began)].tofile(file)
+
+
+def _belong(kind: str, records: Records, began: int) -> NDArray[np.bool_]:
+    recent = records[TIMES[kind]] >= began
+    if kind != "event":
+        return recent
+    return recent | ~np.isin(records["event"], [ENUMS["Event"].index(name) for name in PASSING_EVENTS])

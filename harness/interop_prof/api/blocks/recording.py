@@ -1,0 +1,69 @@
+"""The context manager."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from interop_prof.api.blocks.collector import load_collector
+from interop_prof.api.blocks.excerpts import own_records, write_excerpt
+from interop_prof.api.blocks.gaps import find_gaps
+from interop_prof.api.reading import open_run
+from interop_prof.api.run import Run
+from interop_prof.api.temporary import TemporaryFolder
+from interop_prof.errors import ProfilerError
+from interop_prof.facts import Finding, RunFacts
+from interop_prof.supervisor.saving import save_spool
+
+_open_block = threading.Lock()
+
+
+class Block:
+    """What `record` yields."""
+
+    _run: Run | None = None
+
+    @property
+    def run(self) -> Run:
+        if self._run is None:
+            raise ProfilerError("a block has no run until it has ended. Read it after the `with` statement.")
+        return self._run
+
+
+@contextlib.contextmanager
+def record() -> Iterator[Block]:
+    """Profiles the GPU calls that any thread of this process makes during a `with` block.
+
+    The block ends by waiting for the work that is queued. It has a run even if it raised an exception.
+    """
+    with _alone():
+        collector, block, began = load_collector(), Block(), time.monotonic_ns()
+        try:
+            collector.begin_block()
+            yield block
+        finally:
+            drained = collector.end_block()
+            block._run = _saved(collector.spool.path, began, drained)
+
+
+@contextlib.contextmanager
+def _alone() -> Iterator[None]:
+    if not _open_block.acquire(blocking=False):
+        raise ProfilerError("a block is already open, and it records every thread. End it first.")
+    try:
+        yield
+    finally:
+        _open_block.release()
+
+
+def _saved(spool: Path, began: int, drained: bool) -> Run:
+    # The collector cannot note the start of a range that opens before it has a folder.
+    facts = RunFacts(findings=[Finding("capture_started"), *find_gaps(spool)])
+    if not spool.is_dir():
+        facts.findings.append(Finding("spool_removed", text=str(spool)))
+    excerpt, folder = TemporaryFolder(), TemporaryFolder()
+    write_excerpt(own_records(spool), excerpt.path, began, drained)
+    path = save_spool(excerpt.path, facts, folder.path / "block.iprof", replace=False)
+    return replace(open_run(path), _folder=folder)
