@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Unpack
 
 import pytest
 
+from interop_prof.pytest_plugin.devices import require_marked_devices
+
 if TYPE_CHECKING:
     from interop_prof.api.run import Run
     from interop_prof.api.running import Settings, Word
@@ -70,6 +72,7 @@ class GpuProfiler:
         from interop_prof.api.running import run_program
         from interop_prof.pytest_plugin import outcomes
 
+        require_marked_devices(self._item)  # A fixture may run a program before the test begins.
         self._runs += 1
         defaults: Settings = {"timeout": TIMEOUT, "output": self._folder / f"run-{self._runs}.iprof"}
         run = run_program(verb, arguments, entry, defaults | settings)
