@@ -25,11 +25,18 @@ def differences(expected: list[list[Step]], found: list[Observed]) -> list[str]:
     total, diffs = max(len(missing), len(extra)), []
     for _ in range(min(total, MOST_SEQUENCES)):
         sequence = extra.pop(0) if extra else Observed()
-        nearest = max(missing, key=lambda steps: len(set(steps) & set(sequence.steps)), default=[])
+        nearest = max(missing, key=lambda steps: _likeness(steps, sequence.steps), default=[])
         if missing:
             missing.remove(nearest)
         diffs += [_heading(nearest, sequence), *_diff(nearest, sequence)]
     return diffs + [f"... and {total - MOST_SEQUENCES} more sequences differ"] * (total > MOST_SEQUENCES)
+
+
+def _likeness(expected: list[Step], found: list[Step]) -> tuple[int, int, int]:
+    """A changed argument can leave no step in common, and then the names and the length decide."""
+    old, new = set(expected), set(found)
+    labels = set(map(_label, old)) & set(map(_label, new))
+    return len(old & new), len(labels), -abs(len(expected) - len(found))
 
 
 def _heading(expected: list[Step], found: Observed) -> str:
