@@ -1,0 +1,56 @@
+"""Every binding sends the driver the same work for the same scenario. docs/conformance.md has the results."""
+
+import pytest
+
+from conformance.bindings import BASELINES, CUDA, MANAGEDCUDA, OPENCL
+
+CUDA_SCENARIOS = [
+    "vector-add",
+    "arguments",
+    "streams",
+    "pinned-copies",
+    "pitched-copies",
+    "texture",
+    "graph",
+    "refused-launch",
+]
+OPENCL_SCENARIOS = ["vector-add", "arguments", "queues", "rectangular-copies", "image", "refused-launch"]
+
+needs_managedcuda = pytest.mark.skipif(
+    not MANAGEDCUDA.exists(),
+    reason="needs managedCuda: `make test MANAGEDCUDA=nuget`, or the path of a ManagedCuda.dll",
+)
+
+
+def conforms(run, baseline):
+    run.assert_matches_baseline(BASELINES / f"{baseline}.baseline")
+    assert run.stdout == "PASSED\n"
+
+
+@pytest.mark.gpu("cuda")
+@pytest.mark.parametrize("scenario", CUDA_SCENARIOS)
+class TestCuda:
+    def test_cuda_python(self, profile, scenario):
+        conforms(profile(*CUDA["cuda-python"], scenario), f"cuda/{scenario}")
+
+    def test_jcuda(self, profile, never_records, scenario):
+        conforms(profile(*CUDA["JCuda"], scenario), f"cuda/{scenario}")
+
+    @needs_managedcuda
+    def test_managedcuda(self, profile, never_records, scenario):
+        conforms(profile(*CUDA["managedCuda"], scenario), f"cuda/{scenario}")
+
+
+@pytest.mark.gpu("cuda")
+@needs_managedcuda
+def test_managedcuda_fills_too_much_when_a_graph_is_given_a_variable(profile):
+    conforms(profile(*CUDA["managedCuda"], "graph-fill-by-variable"), "cuda/graph.managedcuda")
+
+
+@pytest.mark.parametrize("scenario", OPENCL_SCENARIOS)
+class TestOpenCL:
+    def test_jocl(self, profile, opencl, scenario):
+        conforms(profile(*OPENCL["JOCL"], scenario), f"opencl/{scenario}")
+
+    def test_pinvoke(self, profile, opencl, never_records, scenario):
+        conforms(profile(*OPENCL["PInvoke"], scenario), f"opencl/{scenario}")
