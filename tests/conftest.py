@@ -4,7 +4,7 @@ import resource
 import pytest
 
 from interop_prof.machine import find_cuda
-from running import DOUBLE, POCL_LOADER, ROOT, Shell
+from running import DOUBLE, JNI_LIBRARIES, POCL_LOADER, ROOT, Shell
 
 # Several tests crash a program on purpose.
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -51,14 +51,16 @@ def has_gpu():
 @pytest.fixture
 def double(shell):
     """The test double stands in for the driver and CUPTI, even where there is a GPU."""
-    path = os.pathsep.join(filter(None, [str(DOUBLE.parent), shell.env.get("LD_LIBRARY_PATH")]))
-    shell.env.update(LD_LIBRARY_PATH=path, INTEROP_PROF_CUPTI=str(DOUBLE))
+    shell.search_first(DOUBLE.parent, JNI_LIBRARIES)
+    shell.env["INTEROP_PROF_CUPTI"] = str(DOUBLE)
 
 
 @pytest.fixture
-def cuda(request, has_gpu):
+def cuda(request, shell, has_gpu):
     """The real driver where there is a GPU, or else the double. True for the real one."""
-    if not has_gpu:
+    if has_gpu:
+        shell.search_first(JNI_LIBRARIES)
+    else:
         request.getfixturevalue("double")
     return has_gpu
 
@@ -67,12 +69,16 @@ def cuda(request, has_gpu):
 def opencl(shell, has_gpu, tmp_path_factory):
     """The machine's own OpenCL where it has a GPU, or else PoCL. The programs prefer a GPU."""
     shell.env["POCL_CACHE_DIR"] = str(tmp_path_factory.getbasetemp() / "pocl-cache")
+    shell.search_first(JNI_LIBRARIES)
     if has_gpu:
+        # A container's vendor folder can lack NVIDIA's driver, and a program would then settle for the CPU.
+        vendors = tmp_path_factory.mktemp("vendors")
+        (vendors / "nvidia.icd").write_text("libnvidia-opencl.so.1\n")
+        shell.env["OCL_ICD_VENDORS"] = f"{vendors}/"
         return "gpu"
     if not POCL_LOADER.exists():
         pytest.skip("PoCL is not installed; `make test` installs it")
-    path = os.pathsep.join(filter(None, [shell.env.get("LD_LIBRARY_PATH"), str(POCL_LOADER.parent)]))
-    shell.env["LD_LIBRARY_PATH"] = path
+    shell.search_first(POCL_LOADER.parent)
     return "pocl"
 
 

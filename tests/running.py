@@ -16,6 +16,8 @@ BUILD = Path(os.environ.get("INTEROP_PROF_TEST_BUILD", ROOT / "build"))
 TARGETS = BUILD / "targets"
 PROGRAMS = BUILD / "tests/programs"
 DOUBLE = BUILD / "tests/double/libcuda.so.1"
+JNI_LIBRARIES = BUILD / "tests/jni"
+"""JCuda and JOCL would unpack these into one shared folder, where another JVM could load half of one."""
 POCL_LOADER = ROOT / ".toolchains/pocl/loader/libOpenCL.so.1"
 PROFILER = shutil.which("interop-prof") or str(ROOT / ".venv/bin/interop-prof")
 TIMEOUT = 120
@@ -90,6 +92,11 @@ class Shell:
         self.env = dict(os.environ, TMPDIR=str(spools))
         self.spools = spools
         self._children = []
+
+    def search_first(self, *folders):
+        """Puts folders at the front of the library path."""
+        path = [*map(str, folders), self.env.get("LD_LIBRARY_PATH")]
+        self.env["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, path))
 
     def start(self, *command, env=None, cwd=None):
         merged = {

@@ -1,7 +1,5 @@
 """What the collector records of OpenCL. These run on a GPU where there is one, and else on PoCL."""
 
-import os
-
 import pytest
 
 from interop_prof.libraries import installed_libraries
@@ -124,7 +122,7 @@ def test_a_command_buffer_makes_the_verdict_partial(shell):
 @pytest.fixture
 def toolkit_first(shell, opencl):
     """The CUDA toolkit's loader comes first. It does not look where conda's PoCL is listed."""
-    shell.env["LD_LIBRARY_PATH"] = os.pathsep.join([str(TOOLKIT), shell.env.get("LD_LIBRARY_PATH", "")])
+    shell.search_first(TOOLKIT)
     if opencl == "pocl":
         shell.env["OCL_ICD_FILENAMES"] = str(POCL_LOADER.parent.parent / "lib/libpocl.so.2")
     assert not takes_layers(installed_libraries("libOpenCL.so.1", shell.env)[0])

@@ -44,3 +44,4 @@ def test_opencl_sample(shell, opencl, toolchain, sample):
     outcome = check_counts(shell, sample, "opencl", *OPENCL_SAMPLES[sample])
     assert (outcome.status, outcome.stdout) == (0, "PASSED\n")
     assert "WARNING" not in outcome.stderr
+    assert ("NVIDIA" in shell.report("run.iprof")["devices"][0]["name"]) == (opencl == "gpu")

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from interop_prof.libraries import link_fallbacks
+from interop_prof.libraries.opencl import choose_loader
 from java.launchers import PROGRAMS
 from java.site_programs import at
 from running import TARGETS
@@ -79,10 +80,17 @@ def test_calls_through_pythonnet_have_call_sites(notebook, cuda, shell):
     assert [site[:2] for run in runs for site in sites(run)] == [("Program.AddOnDevice", "Program.cs")] * 2
 
 
-def test_opencl_that_is_only_loaded_is_traced(notebook, opencl):
+@pytest.fixture
+def layers(shell, opencl):
+    """A block cannot displace a loader that ignores layers, so the process starts with another."""
+    if chosen := choose_loader(shell.folder / "loader", shell.env):
+        shell.env["LD_LIBRARY_PATH"] = chosen["LD_LIBRARY_PATH"]
+
+
+def test_opencl_that_is_only_loaded_is_traced(notebook, layers):
     idle, busy = notebook("opencl", "in-time")
     assert (idle["verdict"], counts([busy])) == ("empty", [("complete", 1, [])])
 
 
-def test_opencl_that_had_started_makes_the_run_partial(notebook, opencl):
+def test_opencl_that_had_started_makes_the_run_partial(notebook, layers):
     assert counts(notebook("opencl", "early")) == [("partial", 0, ["opencl-started-early"])]

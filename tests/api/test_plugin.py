@@ -47,7 +47,7 @@ def test_with_a_gpu_marker_of_its_own():
     assert ours == {"pytest_plugin"}
     assert not {"duckdb", "numpy", "rich", "psutil", "cuda", "jpype", "clr"} & set(sys.modules)
 """
-    suite(tests, "-p", "no:hypothesispytest").assert_outcomes(passed=1)
+    suite(tests, "-p", "interop_prof", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1").assert_outcomes(passed=1)
 
 
 def test_each_bad_ending_fails_its_own_test_under_xdist(suite, cuda, pytester):
@@ -123,9 +123,9 @@ def test_run_by_a_fixture(run):
     result.stdout.fnmatch_lines(
         ["SKIPPED*test_theirs.py*no CUDA device*", "SKIPPED*test_theirs.py*no-device*"]
     )
-    result = suite(tests, "--require-gpu", CUDA_VISIBLE_DEVICES="")
+    result = suite(tests, "--require-gpu-device", CUDA_VISIBLE_DEVICES="")
     result.assert_outcomes(failed=2, errors=1)
-    result.stdout.fnmatch_lines(["--require-gpu: no CUDA device*", "--require-gpu: no-device*"])
+    result.stdout.fnmatch_lines(["--require-gpu-device: no CUDA device*", "--require-gpu-device: no-device*"])
 
 
 def test_the_marker_goes_by_the_environment_that_fixtures_leave(suite, cuda):

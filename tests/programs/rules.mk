@@ -26,3 +26,11 @@ $(PROGRAMS)/opencl_scenarios: tests/programs/opencl_scenarios.cpp $(TOOLKIT_LOAD
 	@echo "==> Building $(@F)"
 	@mkdir -p $(@D)
 	@$(TEST_CXX) $^ -o $@
+
+test-programs: build/tests/jni/unpacked
+build/tests/jni/unpacked: build/maven/packaged
+	@mkdir -p $(@D)
+	@$(VENV)/python -c 'import sys, zipfile; from pathlib import Path; \
+		[Path("$(@D)", Path(name).name).write_bytes(jar.read(name)) for jar in map(zipfile.ZipFile, sys.argv[1:]) \
+		for name in jar.namelist() if name.endswith("linux-x86_64.so") and "PTXCompiler" not in name]' $(TARGETS)/lib/*.jar
+	@touch $@

@@ -12,7 +12,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("interop-prof", "GPU profiling").addoption
     add("--update-gpu-baselines", action="store_true", help="record each baseline instead of checking it")
     add(
-        "--require-gpu", action="store_true", help="fail each test that would be skipped for want of a device"
+        "--require-gpu-device",
+        action="store_true",
+        help="fail each test that would be skipped for want of a device",
     )
 
 

@@ -27,8 +27,8 @@ def require_marked_devices(item: pytest.Item) -> None:
 
 
 def lacks_device(item: pytest.Item, reason: str) -> NoReturn:
-    if item.config.getoption("require_gpu"):
-        pytest.fail(f"--require-gpu: {reason}", pytrace=False)
+    if item.config.getoption("require_gpu_device"):
+        pytest.fail(f"--require-gpu-device: {reason}", pytrace=False)
     raise pytest.skip.Exception(reason, _use_item_location=True)
 
 

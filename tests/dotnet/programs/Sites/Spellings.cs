@@ -7,8 +7,8 @@ static class Spellings
 {
     public static void Run()
     {
-        Action lambda = () => Kernel.Launch(); // Spellings.Run.lambda
-        Func<Task> later = async () => { await Task.Yield(); Kernel.Open(); Kernel.Launch(); }; // Spellings.Run.lambda
+        Action lambda = () => Kernel.Launch(); // Spellings.Run.<lambda>
+        Func<Task> later = async () => { await Task.Yield(); Kernel.Open(); Kernel.Launch(); }; // Spellings.Run.<lambda>
         void Local() => Kernel.Launch(); // Spellings.Run.Local
 
         lambda();
