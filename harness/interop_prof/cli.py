@@ -29,9 +29,9 @@ def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     arguments = build_parser().parse_args()
-    status = 0
+    status: int = 0
     try:
-        status = arguments.handle(arguments)
+        status = int(arguments.handle(arguments))
         print(end="", flush=True)
     except ProfilerError as error:
         tell(str(error))

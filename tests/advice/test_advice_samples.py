@@ -41,3 +41,5 @@ def test_following_the_advice_silences_it(shell, gpu, sample):
     fixes = {item["code"]: item["fix"] for item in before["advice"]}
     assert all(term in fixes[code] for code, term in WORKED[sample].items())
     assert after["advice"] == []
+    milliseconds = [int(outcome.stdout.split()[2]) for outcome in (slow, fixed)]
+    assert milliseconds[0] > 2 * milliseconds[1]

@@ -132,6 +132,13 @@ def test_an_error_that_stops_the_work_was_not_ignored(run):
     assert run.advice() == []
 
 
+def test_another_copy_is_no_retry_of_a_failed_one(run):
+    run.call("copy", 1, 1, status=1, error="CUDA_ERROR_INVALID_VALUE")
+    run.call("copy", 2, 2)
+    run.launch(3, 4)
+    assert run.advice() == [("ignored-error", None)]
+
+
 def test_small_grids_side_by_side_fill_the_device(run):
     for _ in range(10):
         run.launch(0, 100, blocks=10)

@@ -7,11 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from interop_prof.baselines.arguments import Allocations, read_arguments
 from interop_prof.baselines.differences import differences
 from interop_prof.baselines.folding import Repeat, fold, unfold
 from interop_prof.baselines.parsing import read_baseline
 from interop_prof.baselines.reading import Observed
-from interop_prof.baselines.steps import Step
+from interop_prof.baselines.steps import Step, masked
 from interop_prof.baselines.writing import baseline_text
 from interop_prof.errors import ProfilerError
 
@@ -127,3 +128,9 @@ def test_a_diff_names_the_step_and_its_call_site():
         differences([[COPY, a, COPY]], [observed(COPY, COPY)])[0]
         == "@@ step 2, near line 2: kernel a is missing @@"
     )
+
+
+def test_a_masked_seed_is_never_taken_for_a_pointer():
+    seed, masks = (86_400 * 10**9).to_bytes(8, "little").hex(), {("k", 0): frozenset(range(8))}
+    assert read_arguments(f"{seed};", Allocations(), "k", masks) == (("0x00004e94914f0000",),)
+    assert masked(kernel("k", ("address1",)), masks) == kernel("k", ("0x" + "?" * 16,))

@@ -2,6 +2,7 @@
 
 import re
 
+import duckdb
 import pytest
 
 from profiles import codes, message, opencl_scenario, scenario, stored
@@ -127,16 +128,18 @@ def test_a_short_buffer_is_named(shell, masked):
 
 def test_opencl(shell, opencl):
     lines = record(shell, "--capture-args", *opencl_scenario("buffers"))
-    assert lines[1:10] == [
+    assert lines[1:] == [
         "  memset bytes=4096 at=alloc1",
         "  copy HtoD bytes=1000 at=alloc1",
         "  copy HtoD bytes=64 at=alloc1",
         "  kernel work grid=4 block=16 args=(alloc1, 0x00000000)",
-        "  kernel work global=32,3 args=(alloc1, 0x00000000)",
+        "  kernel work global=32,3 args=(alloc1, 0x00000000, offset:8:0)",
         "  copy DtoD bytes=512 at=alloc2",
         "  copy DtoD bytes=64 at=alloc2",
         "  map bytes=300",
         "  unmap bytes=300",
+        "  copy DtoH bytes=64 at=alloc2",
+        "  copy DtoH bytes=256 at=alloc2+128",
     ]
 
 
@@ -165,3 +168,31 @@ def test_a_missing_baseline_and_another_file(shell, double):
     (shell.folder / "a.baseline").write_text("precious\n")
     assert check(shell, "--update").status == 125
     assert (shell.folder / "a.baseline").read_text() == "precious\n"
+
+
+def test_memory_of_unknown_origin_is_numbered_too(shell, cuda):
+    options = ["--capture-args", "--capture-range", "profiler-api"]
+    assert record(shell, *options, *scenario("unknown-memory"))[1:] == [
+        "  copy HtoD bytes=64 at=address1",
+        "  kernel add grid=1 block=1 args=(0x00000000, address1, address2, address1)",
+    ]
+    shell.run(*shell.profiling("exec", *options, *scenario("unknown-memory", 1)))
+    assert "argument 1 is address2, not address1" in check(shell).stdout
+
+
+def test_a_graph_launch_keeps_its_place_in_its_stream(shell, cuda):
+    lines = ["sequence x2", "  memset bytes=8", "  graph nodes=1", "  kernel spin grid=1 block=1"]
+    assert record(shell, *scenario("graph-among-launches")) == lines
+
+
+def test_a_buffer_that_is_too_long_never_matches(shell, masked):
+    shell.run(*shell.profiling("exec", "--capture-args", *scenario("arguments", -16)))
+    outcome = check(shell)
+    assert (outcome.status, "68 bytes of arguments to scale, which takes 52" in outcome.stdout) == (1, True)
+
+
+def test_a_launch_whose_arguments_are_unknown_is_refused(shell, double):
+    record(shell, "--capture-args", *scenario("queued", 1))
+    with duckdb.connect() as connection:
+        connection.execute(f"ATTACH '{shell.folder}/run.iprof' AS run; UPDATE run.calls SET arguments = NULL")
+    assert [check(shell).status, check(shell, "--update").status] == [125, 125]

@@ -68,6 +68,11 @@ CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle, CUpti_C
   return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiGetStreamIdEx(CUcontext context, CUstream stream, uint8_t, uint32_t* id) {
+  *id = (stream ? stream : &context->default_stream)->id;
+  return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiFinalize() {
   for (bool& domain : enabled) domain = false;
   return CUPTI_SUCCESS;

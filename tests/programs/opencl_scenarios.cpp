@@ -75,18 +75,18 @@ struct Device {
 void buffers() {
   Device d;
   cl_mem other = d.new_buffer();
-  size_t zero[3] = {}, box[3] = {8, 4, 2}, global[2] = {32, 3};
+  size_t zero[3] = {}, box[3] = {8, 4, 2}, global[2] = {32, 3}, offset[2] = {8, 0};
   CHECK(clEnqueueFillBuffer(d.queue, d.buffer, host, 4, 0, 4096, 0, 0, 0));
   CHECK(clEnqueueWriteBuffer(d.queue, d.buffer, CL_FALSE, 0, 1000, host, 0, 0, 0));
   CHECK(clEnqueueWriteBufferRect(d.queue, d.buffer, CL_TRUE, zero, zero, box, 0, 0, 0, 0, host, 0, 0, 0));
   d.launch(d.queue);
-  CHECK(clEnqueueNDRangeKernel(d.queue, d.kernel, 2, nullptr, global, nullptr, 0, 0, 0));
+  CHECK(clEnqueueNDRangeKernel(d.queue, d.kernel, 2, offset, global, nullptr, 0, 0, 0));
   CHECK(clEnqueueCopyBuffer(d.queue, d.buffer, other, 0, 0, 512, 0, 0, 0));
   CHECK(clEnqueueCopyBufferRect(d.queue, d.buffer, other, zero, zero, box, 0, 0, 0, 0, 0, 0, 0));
   void* mapped = clEnqueueMapBuffer(d.queue, other, CL_TRUE, CL_MAP_READ, 0, 300, 0, 0, 0, nullptr);
   CHECK(clEnqueueUnmapMemObject(d.queue, other, mapped, 0, 0, 0));
   CHECK(clEnqueueReadBufferRect(d.queue, other, CL_FALSE, zero, zero, box, 0, 0, 0, 0, host, 0, 0, 0));
-  CHECK(clEnqueueReadBuffer(d.queue, other, CL_TRUE, 0, 256, host, 0, 0, 0));
+  CHECK(clEnqueueReadBuffer(d.queue, other, CL_TRUE, 128, 256, host, 0, 0, 0));
   CHECK(clRetainMemObject(other) || clReleaseMemObject(other) || clReleaseMemObject(other));
 }
 

@@ -54,9 +54,13 @@ std::string_view packed_buffer(void** extra) {
 }
 
 // Padding up to a multiple of 8 is usual at the end, so only more than that is too long.
+bool is_too_long(size_t given, size_t needed) { return given >= needed + 8; }
+
+size_t size_of(const std::vector<Parameter>& layout) { return layout.empty() ? 0 : layout.back().offset + layout.back().size; }
+
 void check_size(const char* kernel, size_t given, const std::vector<Parameter>& layout) {
-  size_t needed = layout.empty() ? 0 : layout.back().offset + layout.back().size;
-  if (given >= needed && given < needed + 8) return;
+  size_t needed = size_of(layout);
+  if (given >= needed && !is_too_long(given, needed)) return;
   auto cut = std::find_if(layout.begin(), layout.end(), [&](Parameter each) { return each.offset + each.size > given; });
   std::string what = std::to_string(given) + " bytes of arguments to " + (kernel ? kernel : "a kernel") +
                      ", which takes " + std::to_string(needed);
@@ -70,6 +74,8 @@ uint32_t record_packed(std::string_view buffer, const std::vector<Parameter>& la
     size_t missing = each.size - bytes.size();
     arguments.add(bytes.data(), bytes.size(), missing ? "missing:" + std::to_string(missing) : "");
   }
+  if (is_too_long(buffer.size(), size_of(layout)))
+    arguments.add(nullptr, 0, "extra:" + std::to_string(buffer.size() - size_of(layout)));
   return arguments.record();
 }
 

@@ -9,6 +9,7 @@
 #include "cuda/arguments.h"
 #include "cuda/contexts.h"
 #include "cuda/functions.h"
+#include "cuda/graphs.h"
 #include "cuda/libraries.h"
 #include "cuda/timings.h"
 #include "guest.h"
@@ -101,6 +102,7 @@ void leave(const Callback& callback) {
   int status = callback.status();
   if (auto read = callback.function().read; status == 0 && !callback.is_runtime()) {
     Details details = read ? read(callback.data.functionParams) : Details{};
+    if (callback.function().op == Op::graph) details.address = launch_stream(callback.data);
     if (call) describe(*call, callback, details);
   }
   if (call && settings().capture_arguments && !callback.is_runtime() && callback.function().op == Op::launch)

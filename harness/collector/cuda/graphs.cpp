@@ -1,5 +1,6 @@
 #include "cuda/graphs.h"
 
+#include <cstring>
 #include <mutex>
 #include <unordered_map>
 #include <vector>
@@ -42,6 +43,13 @@ void add_graph(CUgraphExec executable, CUgraph graph) {
 void remove_graph(CUgraphExec executable) {
   std::lock_guard lock(mutex);
   immortal<Counts>().erase(executable);
+}
+
+uint32_t launch_stream(const CUpti_CallbackData& launch) {
+  uint32_t id = 0;
+  CUstream stream = static_cast<const cuGraphLaunch_params*>(launch.functionParams)->hStream;
+  cupti.cuptiGetStreamIdEx(launch.context, stream, strstr(launch.functionName, "_ptsz") != nullptr, &id);
+  return id;
 }
 
 unsigned timed_nodes(CUgraphExec executable) {

@@ -18,6 +18,7 @@ namespace collector::cuda {
   F(cuptiEnableCallback)                     \
   F(cuptiEnableDomain)                       \
   F(cuptiGetResultString)                    \
+  F(cuptiGetStreamIdEx)                      \
   F(cuptiSubscribe)
 
 #define DRIVER_FUNCTIONS(F)        \

@@ -1,6 +1,7 @@
 // OpenCL sets a kernel's arguments ahead of the launch, and has no way to read them back.
 #include "opencl/arguments.h"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -58,7 +59,7 @@ cl_kernel clone(cl_kernel original, cl_int* status) {
 }  // namespace
 
 // A new kernel at an old address starts with the old one's entries, but sets them all before it can launch.
-uint32_t record_arguments(cl_kernel kernel) {
+uint32_t record_arguments(cl_kernel kernel, cl_uint dimensions, const size_t* offset) {
   if (!settings().capture_arguments) return 0;
   Arguments arguments;
   auto count = info<cl_uint>(next.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
@@ -68,6 +69,11 @@ uint32_t record_arguments(cl_kernel kernel) {
       arguments.add(each.bytes.data(), each.bytes.size(), each.note);
     }
   });
+  if (offset && std::any_of(offset, offset + dimensions, [](size_t each) { return each != 0; })) {
+    std::string note = "offset";
+    for (cl_uint axis = 0; axis < dimensions; ++axis) note += ":" + std::to_string(offset[axis]);
+    arguments.add(nullptr, 0, note);
+  }
   return arguments.record();
 }
 

@@ -33,7 +33,10 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
       [&](cl_event* out) {
         return next.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, list, out);
       },
-      [&](WorkRecord& work) { return set_sizes(work, dimensions, global, local), record_arguments(kernel); });
+      [&](WorkRecord& work) {
+        set_sizes(work, dimensions, global, local);
+        return record_arguments(kernel, dimensions, offset);
+      });
 }
 
 cl_int launch_task(cl_command_queue queue, cl_kernel kernel, cl_uint waits, const cl_event* list, cl_event* event) {
@@ -51,7 +54,7 @@ cl_int launch_native(cl_command_queue queue, void (*function)(void*), void* argu
       [&](cl_event* out) {
         return next.clEnqueueNativeKernel(queue, function, arguments, size, count, objects, places, waits, list, out);
       },
-      [](WorkRecord&) { return 0; });
+      [](WorkRecord&) { return record_arguments(nullptr); });
 }
 
 }  // namespace

@@ -98,11 +98,15 @@ void intercept_memory(Functions& layer) {
     forget_shared(call, address);
     next.clSVMFree(context, address);
   };
-  // The call's record has room for one address, the last.
+  // The call's record has room for one address, so each further one gets a record of its own.
   layer.clEnqueueSVMFree = [](cl_command_queue queue, cl_uint count, void** addresses, auto... rest) -> cl_int {
     Call call("clEnqueueSVMFree", Op::free);
     cl_int status = call.passes(next.clEnqueueSVMFree, queue, count, addresses, rest...);
-    for (cl_uint i = 0; status == CL_SUCCESS && i < count; ++i) forget_shared(call, addresses[i]);
+    if (status == CL_SUCCESS && count) forget_shared(call, addresses[0]);
+    for (cl_uint i = 1; status == CL_SUCCESS && i < count; ++i) {
+      Call further("clEnqueueSVMFree", Op::free);
+      forget_shared(further, addresses[i]);
+    }
     return status;
   };
 }

@@ -12,6 +12,7 @@ struct Transfer {
   Direction direction;
   uint64_t bytes;
   const void* memory = nullptr;  // the device's side: the target, unless that is the host
+  uint64_t offset = 0;
 };
 
 struct Mappings {
@@ -44,7 +45,7 @@ Transfer unmapped(void* address) {
 }
 
 uint64_t describe(WorkRecord& work, Transfer transfer) {
-  work.direction = transfer.direction, work.bytes = transfer.bytes;
+  work.direction = transfer.direction, work.bytes = transfer.bytes, work.buffer_offset = transfer.offset;
   return uint64_t(transfer.memory);
 }
 
@@ -84,19 +85,19 @@ void* map(const char* name, Bytes bytes, void* (*function)(Arguments...), Argume
   layer.name = ANY_ARGUMENTS(name) { return map(#name, [](auto& all) { return bytes; }, next.name, arguments...); }
 
 void intercept_transfers(Functions& layer) {
-  TRANSFER(clEnqueueReadBuffer, copy, Direction::DtoH, AT(4), AT(1));
-  TRANSFER(clEnqueueWriteBuffer, copy, Direction::HtoD, AT(4), AT(1));
-  TRANSFER(clEnqueueCopyBuffer, copy, Direction::DtoD, AT(5), AT(2));
+  TRANSFER(clEnqueueReadBuffer, copy, Direction::DtoH, AT(4), AT(1), AT(3));
+  TRANSFER(clEnqueueWriteBuffer, copy, Direction::HtoD, AT(4), AT(1), AT(3));
+  TRANSFER(clEnqueueCopyBuffer, copy, Direction::DtoD, AT(5), AT(2), AT(4));
   TRANSFER(clEnqueueReadBufferRect, copy, Direction::DtoH, volume(AT(5)), AT(1));
   TRANSFER(clEnqueueWriteBufferRect, copy, Direction::HtoD, volume(AT(5)), AT(1));
   TRANSFER(clEnqueueCopyBufferRect, copy, Direction::DtoD, volume(AT(5)), AT(2));
   TRANSFER(clEnqueueReadImage, copy, Direction::AtoH, image_bytes(AT(1), AT(4)), AT(1));
   TRANSFER(clEnqueueWriteImage, copy, Direction::HtoA, image_bytes(AT(1), AT(4)), AT(1));
   TRANSFER(clEnqueueCopyImage, copy, Direction::AtoA, image_bytes(AT(1), AT(5)), AT(2));
-  TRANSFER(clEnqueueCopyImageToBuffer, copy, Direction::AtoD, image_bytes(AT(1), AT(4)), AT(2));
+  TRANSFER(clEnqueueCopyImageToBuffer, copy, Direction::AtoD, image_bytes(AT(1), AT(4)), AT(2), AT(5));
   TRANSFER(clEnqueueCopyBufferToImage, copy, Direction::DtoA, image_bytes(AT(2), AT(5)), AT(2));
   TRANSFER(clEnqueueSVMMemcpy, copy, between(AT(2), AT(3)), AT(4), is_shared_virtual(AT(2)) ? AT(2) : AT(3));
-  TRANSFER(clEnqueueFillBuffer, memset, Direction::unknown, AT(5), AT(1));
+  TRANSFER(clEnqueueFillBuffer, memset, Direction::unknown, AT(5), AT(1), AT(4));
   TRANSFER(clEnqueueFillImage, memset, Direction::unknown, image_bytes(AT(1), AT(4)), AT(1));
   TRANSFER(clEnqueueSVMMemFill, memset, Direction::unknown, AT(4), AT(1));
   MAP(clEnqueueMapBuffer, AT(5));

@@ -21,7 +21,7 @@ SELECT process, runtime FROM file.processes;
 WITH failures AS (
     FROM file.calls WHERE error IS NOT NULL AND op IN ('launch', 'graph', 'copy', 'memset', 'map', 'synchronise')
 ), submissions AS (
-    SELECT process, thread, start_ns, function, kernel, error FROM file.calls
+    SELECT process, thread, start_ns, function, kernel, stack AS next_stack, error FROM file.calls
     SEMI JOIN failures USING (process, thread) WHERE op IN ('launch', 'graph', 'copy', 'memset', 'map')
 )
 SELECT failed.process, api, stack, count(*) AS count, arg_min(text || ' returned ' || failed.error, failed.start_ns) AS detail
@@ -30,6 +30,8 @@ ASOF JOIN submissions AS next
     ON next.process = failed.process AND next.thread = failed.thread AND next.start_ns > failed.start_ns
 LEFT JOIN file.texts ON texts.process = failed.process AND texts.id = failed.function
 WHERE next.error IS NOT NULL OR next.function != failed.function OR next.kernel IS DISTINCT FROM failed.kernel
+   -- A copy has no name, so only one from the same line is its retry.
+   OR failed.kernel IS NULL AND NOT coalesce(next_stack = failed.stack, false)
 GROUP BY ALL;
 
 -- name: memory_leak

@@ -30,7 +30,7 @@ WITH unfreed AS (
     -- Addresses are used again. One is given out as its call returns, and may be taken back as a free begins.
     QUALIFY op = 'allocate' AND lead(op) OVER (
         PARTITION BY process, api, address ORDER BY start_ns + if(op = 'allocate', duration_ns, 0)
-    ) IS NULL
+    ) IS DISTINCT FROM 'free'
 )
 SELECT function, sum(count) AS count, sum(bytes) AS bytes, sites_of(method, file, line, count) AS call_sites
 FROM (SELECT function, method, file, line, count(*) AS count, sum(bytes) AS bytes FROM unfreed GROUP BY ALL)

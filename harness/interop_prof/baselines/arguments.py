@@ -3,7 +3,7 @@
 from bisect import bisect_right, insort
 from dataclasses import dataclass
 
-from interop_prof.baselines.steps import Argument, word
+from interop_prof.baselines.steps import Argument, Masks, word
 
 ADDRESSES = range(1 << 46, 1 << 47)
 """Where Linux puts heaps and mappings. As a double such a value is denormal, so it is taken for a pointer."""
@@ -12,8 +12,9 @@ ADDRESSES = range(1 << 46, 1 << 47)
 @dataclass(frozen=True)
 class Pointer:
     allocation: int
-    """Its place among the process's allocations."""
-    offset: int
+    """Its place among the process's allocations, or else the address itself."""
+    offset: int = 0
+    known: bool = True
 
 
 Words = tuple[str | Pointer, ...]
@@ -47,36 +48,43 @@ class Allocations:
         return Pointer(number, address - start) if address - start <= extent else None
 
 
-def read_arguments(text: str, allocations: Allocations) -> tuple[Words, ...]:
+def read_arguments(text: str, allocations: Allocations, kernel: str, masks: Masks) -> tuple[Words, ...]:
     """`text` is as collector/argument_text.h writes it."""
-    return tuple(_words(argument, allocations) for argument in text.split(";")[:-1])
+    arguments = enumerate(text.split(";")[:-1])
+    return tuple(
+        _words(each, allocations, masks.get((kernel, index), frozenset())) for index, each in arguments
+    )
 
 
-def _words(argument: str, allocations: Allocations) -> Words:
+def _words(argument: str, allocations: Allocations, hidden: frozenset[int]) -> Words:
     digits, _, note = argument.partition("!")
     data = bytes.fromhex(digits)
     words: list[str | Pointer] = []
     for start in range(0, len(data), 8):
         part = data[start : start + 8]
         value = int.from_bytes(part, "little")
-        if len(part) == 8 and (pointer := allocations.find(value)):
+        may_point = len(part) == 8 and hidden.isdisjoint(
+            range(start, start + 8)
+        )  # A seed can look like a pointer.
+        if may_point and (pointer := allocations.find(value)):
             words.append(pointer)
         elif len(data) == 8:
-            words.append("address" if value in ADDRESSES else word(part))
+            words.append(Pointer(value, known=False) if may_point and value in ADDRESSES else word(part))
         else:  # In a struct, two ints can look like an address, so only known allocations are pointers.
             words += (word(half) for half in (part[:4], part[4:]) if half)
     return (*words, note) if note else tuple(words)
 
 
 class Numbering:
-    """Numbers allocations by their first use in one sequence."""
+    """Numbers allocations, and addresses outside them, by their first use in one sequence."""
 
     def __init__(self) -> None:
-        self._numbers: dict[int, int] = {}
+        self._numbers: dict[str, dict[int, int]] = {"alloc": {}, "address": {}}
 
     def name(self, pointer: Pointer) -> str:
-        number = self._numbers.setdefault(pointer.allocation, len(self._numbers) + 1)
-        return f"alloc{number}+{pointer.offset}" if pointer.offset else f"alloc{number}"
+        kind = "alloc" if pointer.known else "address"
+        number = self._numbers[kind].setdefault(pointer.allocation, len(self._numbers[kind]) + 1)
+        return f"{kind}{number}+{pointer.offset}" if pointer.offset else f"{kind}{number}"
 
     def argument(self, words: Words) -> Argument:
         return tuple(self.name(each) if isinstance(each, Pointer) else each for each in words)

@@ -7,7 +7,7 @@ from pathlib import Path
 from interop_prof.baselines.differences import differences
 from interop_prof.baselines.folding import Repeat, unfold
 from interop_prof.baselines.parsing import Baseline, read_baseline
-from interop_prof.baselines.reading import has_arguments, read_sequences
+from interop_prof.baselines.reading import has_arguments, lacks_some_arguments, read_sequences
 from interop_prof.baselines.steps import Masks, Step, masked, masks_of
 from interop_prof.baselines.writing import baseline_text
 from interop_prof.errors import ProfilerError
@@ -23,7 +23,7 @@ from interop_prof.verdict import judge
 class Comparison:
     passed: bool
     message: str
-    """One line if it passed. Else the differences, or why the run cannot be compared."""
+    """What matched or was recorded, the differences, or why the run cannot be compared."""
 
 
 def check(run_path: Path, baseline_path: Path, update: bool = False) -> Comparison:
@@ -39,8 +39,13 @@ def check(run_path: Path, baseline_path: Path, update: bool = False) -> Comparis
             raise ProfilerError(
                 f"{baseline_path} holds arguments, and {run_path} has none. Run with --capture-args."
             )
+        if (baseline.with_arguments or (update and has_arguments(run))) and lacks_some_arguments(run):
+            raise ProfilerError(
+                f"{run_path} lacks the arguments of some launches. They need driver 550 or later, and a "
+                "launch function newer than cuLaunchGrid. Use those, or record without --capture-args."
+            )
         if update:
-            return _record(run, baseline_path, masks)
+            return Comparison(True, _record(run, baseline_path, masks) + reasons)
         found = read_sequences(run, baseline.with_arguments, masks)
     expected = [
         unfold(_masked(items, masks)) for count, items in baseline.sequences if items for _ in range(count)
@@ -65,7 +70,7 @@ def _masked(items: Iterable[Step | Repeat], masks: Masks) -> list[Step | Repeat]
     ]
 
 
-def _record(run: Connection, path: Path, masks: Masks) -> Comparison:
+def _record(run: Connection, path: Path, masks: Masks) -> str:
     with_arguments = has_arguments(run)
     sequences = [sequence.steps for sequence in read_sequences(run, with_arguments, masks)]
     try:
@@ -75,4 +80,4 @@ def _record(run: Connection, path: Path, masks: Masks) -> Comparison:
             draft.replace(path.resolve())
     except OSError as error:
         raise ProfilerError(f"cannot write {path}: {error.strerror}. Name another file.") from error
-    return Comparison(True, f"Recorded {path}: {counted(sum(map(len, sequences)), 'step')}.")
+    return f"Recorded {path}: {counted(sum(map(len, sequences)), 'step')}."

@@ -23,7 +23,9 @@ FIELDS = {
 }
 _TEXT = r'"(?:[^"\\]|\\.)*"|[\w:.,+-]+'
 _STEP = re.compile(rf"(\w+)(?:\s+({_TEXT})(?=\s|$))?((?:\s+(?!args=)\w+=(?:{_TEXT}))*)(?:\s+args=\((.*)\))?")
-_WORD = re.compile(r"0x([0-9a-f]{2}|\?\?){1,8}|alloc\d+(\+\d+)?|address|unset|(local|missing):\d+")
+_WORD = re.compile(
+    r"0x([0-9a-f]{2}|\?\?){1,8}|(alloc|address)\d+(\+\d+)?|unset|(local|missing|extra|offset)(:\d+)+"
+)
 
 
 @dataclass

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from interop_prof.baselines.arguments import Allocations, Numbering, read_arguments
+from interop_prof.baselines.arguments import Allocations, Numbering, Pointer, read_arguments
 from interop_prof.baselines.steps import Masks, Step, masked
 from interop_prof.profile import Site
 from interop_prof.store.sql import Connection
@@ -29,6 +29,7 @@ class Call(NamedTuple):
     direction: str | None
     bytes: int
     address: int
+    buffer_offset: int
     arguments: int | None
     sizes: tuple[int | None, ...]
     """The global size, the block and the dynamic shared memory."""
@@ -52,6 +53,12 @@ def has_arguments(run: Connection) -> bool:
     return not run.execute(f"SELECT process FROM file.processes EXCEPT {captured}").fetchall()
 
 
+def lacks_some_arguments(run: Connection) -> bool:
+    """Whether the driver would not say what a launch's arguments were."""
+    query = "SELECT 1 FROM file.calls WHERE op = 'launch' AND status = 0 AND arguments IS NULL LIMIT 1"
+    return bool(run.execute(query).fetchall())
+
+
 def read_sequences(run: Connection, with_arguments: bool, masks: Masks) -> list[Observed]:
     texts: dict[int, dict[int | None, str]] = defaultdict(dict)
     for process, id_, text in run.execute("SELECT process, id, demangled FROM file.texts").fetchall():
@@ -65,8 +72,7 @@ def read_sequences(run: Connection, with_arguments: bool, masks: Masks) -> list[
         if call.continues:
             earlier.append(call)
         elif not readers[call.process].follow_memory(call):
-            # A failed call has no stream, and a graph's nodes have streams of the driver's choosing.
-            stream = None if call.kind in ("failed", "graph") else (call.context, call.stream)
+            stream = None if call.kind == "failed" else (call.context, call.stream)
             sequence = sequences[call.process, call.thread, stream]
             steps = readers[call.process].steps(call, earlier, sequence)
             sequence.steps += steps
@@ -77,7 +83,7 @@ def read_sequences(run: Connection, with_arguments: bool, masks: Masks) -> list[
 
 def _calls(run: Connection) -> list[Call]:
     rows = run.execute(Path(__file__).with_name("calls.sql").read_text(encoding="utf-8")).fetchall()
-    calls = [Call._make((*row[:14], row[14:-2], row[-2])) for row in rows]
+    calls = [Call._make((*row[:15], row[15:-2], row[-2])) for row in rows]
     order = np.zeros(sum(len(row[-1]) for row in rows), int)
     for index, row in enumerate(rows):
         order[row[-1]] = index
@@ -126,14 +132,21 @@ class _ProcessReader:
         if not self._with_arguments:
             return step
         if call.arguments is not None and step.kind == "kernel":
-            arguments = read_arguments(
-                self._texts.get(call.arguments, "").removeprefix("="), self._allocations
-            )
+            text = self._texts.get(call.arguments, "").removeprefix("=")
+            arguments = read_arguments(text, self._allocations, step.name, self._masks)
             return replace(step, arguments=tuple(map(numbering.argument, arguments)))
         # Without this, two input pointers that were swapped would be numbered just as before.
-        if step.kind in ("copy", "memset") and (pointer := self._allocations.find(call.address)):
+        if step.kind in ("copy", "memset") and (pointer := self._device_side(call)):
+            pointer = replace(pointer, offset=pointer.offset + call.buffer_offset)
             return replace(step, fields=(*step.fields, ("at", numbering.name(pointer))))
         return step
+
+    def _device_side(self, call: Call) -> Pointer | None:
+        """An unknown address of a copy to the host may be the host's side, which a collector may move."""
+        is_device = call.address and not (call.direction or "").endswith("H")
+        return self._allocations.find(call.address) or (
+            Pointer(call.address, known=False) if is_device else None
+        )
 
 
 def _configuration(sizes: tuple[int | None, ...]) -> Iterator[tuple[str, str]]:

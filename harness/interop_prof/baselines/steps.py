@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 Argument = tuple[str, ...]
-"""Its words, in memory order: `0x0000002a`, `alloc1+256`, `address`, `local:256`, `missing:4` or `unset`."""
+"""Its words, in memory order: `0x0000002a`, `alloc1+256`, `address1`, or a note such as `local:256`."""
 Masks = Mapping[tuple[str, int], frozenset[int]]
 """By kernel and argument, the offsets of the bytes to ignore."""
 
@@ -90,6 +90,8 @@ def _mask(argument: Argument, hidden: frozenset[int]) -> Argument:
     words, start = [], 0
     for text in argument:
         pairs = ["??" if start + offset in hidden else pair for offset, pair in enumerate(_pairs(text))]
+        if text.startswith("address") and hidden:  # A seed that looked like a pointer when it was recorded.
+            pairs = ["??"] * 8
         words.append(f"0x{''.join(reversed(pairs))}" if pairs else text)
         start += _width(text)
     return tuple(words)

@@ -16,8 +16,8 @@ SELECT getvariable('process'), api_of(api), correlation, op_of(op), since_origin
        span(queued, start), span(submitted, start), nullif(stack, 0), device, context, stream, nullif(graph, 0),
        nullif(kernel, 0), nullif(global_x, 0), nullif(global_y, 0), nullif(global_z, 0),
        nullif(block_x, 0), nullif(block_y, 0), nullif(block_z, 0), nullif(registers, 0),
-       said(static_shared), said(dynamic_shared), said(local_memory), bytes, direction_of(direction),
-       memory_of(source), memory_of(target)
+       said(static_shared), said(dynamic_shared), said(local_memory), bytes, buffer_offset,
+       direction_of(direction), memory_of(source), memory_of(target)
 FROM batch
 WHERE op_of(op) IN ('memset', 'map', 'copy', 'launch');
 

@@ -45,7 +45,7 @@ CREATE TABLE calls (
     kernel UINTEGER,
     stack UINTEGER,
     bytes UBIGINT,
-    address UBIGINT,
+    address UBIGINT,     -- of what was allocated, freed or copied; for a graph launch, its stream
     arguments UINTEGER,  -- a text, in the form that collector/argument_text.h gives
     direction ENUM('HtoD', 'DtoH', 'HtoA', 'AtoH', 'AtoA', 'AtoD', 'DtoA', 'DtoD', 'HtoH', 'PtoP'),
     memory ENUM('pageable', 'pinned', 'device', 'array', 'managed'),
@@ -81,6 +81,7 @@ CREATE TABLE work (
     dynamic_shared UINTEGER,
     local_memory UINTEGER,
     bytes UBIGINT,
+    buffer_offset UBIGINT,
     direction ENUM('HtoD', 'DtoH', 'HtoA', 'AtoH', 'AtoA', 'AtoD', 'DtoA', 'DtoD', 'HtoH', 'PtoP'),
     source ENUM('pageable', 'pinned', 'device', 'array', 'managed'),
     target ENUM('pageable', 'pinned', 'device', 'array', 'managed')
