@@ -3,23 +3,23 @@
 MISSING = "-"
 
 
-def _scaled(value: float | None, units: list[str], step: int) -> str:
+def _scaled(value: float | None, units: list[str]) -> str:
     """Three significant digits, in the largest unit that leaves at least one."""
     if value is None:
         return MISSING
     index = 0
     while value >= 999.5 and index < len(units) - 1:
-        value, index = value / step, index + 1
+        value, index = value / 1000, index + 1
     decimals = 0 if index == 0 or value >= 99.95 else 1 if value >= 9.995 else 2
     return f"{value:.{decimals}f} {units[index]}"
 
 
 def duration(nanoseconds: float | None) -> str:
-    return _scaled(nanoseconds, ["ns", "µs", "ms", "s"], 1000)
+    return _scaled(nanoseconds, ["ns", "µs", "ms", "s"])
 
 
 def size(count: float | None) -> str:
-    return _scaled(count, ["B", "kB", "MB", "GB", "TB"], 1000)
+    return _scaled(count, ["B", "kB", "MB", "GB", "TB"])
 
 
 def rate(bytes_per_second: float | None) -> str:

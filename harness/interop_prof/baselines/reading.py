@@ -12,7 +12,7 @@ import numpy as np
 from interop_prof.baselines.arguments import Allocations, Numbering, Pointer, read_arguments
 from interop_prof.baselines.steps import Masks, Step, masked
 from interop_prof.profile import Site
-from interop_prof.store.sql import Connection
+from interop_prof.store.sql import Connection, script
 
 
 class Call(NamedTuple):
@@ -82,7 +82,7 @@ def read_sequences(run: Connection, with_arguments: bool, masks: Masks) -> list[
 
 
 def _calls(run: Connection) -> list[Call]:
-    rows = run.execute(Path(__file__).with_name("calls.sql").read_text(encoding="utf-8")).fetchall()
+    rows = run.execute(script("calls", Path(__file__).parent)).fetchall()
     calls = [Call._make((*row[:15], row[15:-2], row[-2])) for row in rows]
     order = np.zeros(sum(len(row[-1]) for row in rows), int)
     for index, row in enumerate(rows):
