@@ -64,6 +64,12 @@ def test_standard_output_is_written_to_and_never_replaced(everything, shell):
     assert (file.stat().st_ino, file.read_text()[:8]) == (before, "Time (%)")
 
 
+def test_a_report_to_standard_output_keeps_what_is_there(everything, shell):
+    (file := shell.folder / "log").write_text("earlier\n")
+    shell.run("bash", "-c", f"{PROFILER} report run.iprof --format csv -o /dev/stdout >> log")
+    assert file.read_text().startswith("earlier\nTime (%)")
+
+
 def test_csv_is_utf8_in_any_locale(everything, shell):
     everything.rename("spin", "größe")
     shell.env["PYTHONIOENCODING"] = "latin-1"

@@ -109,7 +109,7 @@ def is_a_stream(path: Path) -> bool:
 def replacing(path: Path) -> Iterator[TextIO]:
     """A file takes the new text only once that is whole. A device or a pipe takes it as it comes."""
     if is_a_stream(path):
-        with path.open("w", encoding="utf-8") as stream:
+        with path.open("a", encoding="utf-8") as stream:
             yield stream
         return
     with draft_of(path.resolve()) as (draft, _):
