@@ -88,6 +88,15 @@ def test_every_thread_is_recorded(shell, cuda):
     assert counts == [(5000,)] * 8
 
 
+def test_busy_threads_keep_their_calls_in_order(shell, cuda):
+    """Some of their blocks come from the flusher, and some they map themselves."""
+    _, report = shell.profile("exec", *scenario("threads", 40_000))
+    assert (report["verdict"], launches(report)) == ("complete", (320_000, 320_000, 0))
+    steps = "SELECT start_ns - lag(start_ns) OVER (PARTITION BY thread ORDER BY rowid) AS step FROM calls"
+    [(smallest,)] = stored(shell.folder / "run.iprof", f"SELECT min(step) FROM ({steps})")
+    assert smallest > 0
+
+
 def test_every_device_is_recorded(shell, cuda):
     outcome, report = shell.profile("exec", *scenario("each-device"), env={"DOUBLE_DEVICES": 3})
     count = int(outcome.stdout)

@@ -72,6 +72,7 @@ void* run(void*) {
     uint32_t asked = flusher.asked;
     quietly([&] { asked == flusher.answered ? void(collect()) : wait_for_work(); });
     flusher.answered = asked;
+    Writer::refill_spares();
     if (round % kRoundsBetweenWatches == 0) watch_supervisor();
   }
 }

@@ -9,7 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <mutex>
@@ -22,11 +21,6 @@
 namespace collector {
 namespace {
 
-// Blocks double in size, so a thread that makes one call costs a page, and a busy one makes its few
-// system calls once in thousands of records.
-constexpr size_t kFirstBlock = 4096;
-constexpr size_t kLargestBlock = 256 * 1024;
-
 struct Spool {
   std::once_flag opening;
   char folder[PATH_MAX + 16] = "";
@@ -36,6 +30,8 @@ struct Spool {
   std::atomic<uint64_t> file_sizes[kRecordKinds]{};
   std::atomic<uint64_t> size{0};
 } spool;
+
+char zeros[kLargestBlock];
 
 // Null with errno set on failure. No descriptor stays open, since programs close ones they do not know.
 char* map(const char* file, uint64_t offset, size_t size, bool lock) {
@@ -48,6 +44,8 @@ char* map(const char* file, uint64_t offset, size_t size, bool lock) {
   // The space is reserved first, because writing to a sparse mapping on a full disk raises SIGBUS.
   int error = within_file_size_limit(offset + size) ? EINTR : EFBIG;
   while (error == EINTR) error = posix_fallocate(descriptor, offset, size);
+  // A write brings the pages into the cache in one go, five times quicker than a fault for each.
+  [[maybe_unused]] auto ignored = error ? 0 : pwrite(descriptor, zeros, size, offset);
   void* memory = error ? MAP_FAILED : mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, offset);
   if (memory == MAP_FAILED && !error) error = errno;
   close(descriptor);
@@ -102,17 +100,17 @@ void stop_recording(int error) {
   spool.process.load()->stopped = now();
 }
 
-bool renew(Block& block, int kind, const char* file, bool unmap) {
-  size_t old_size = block.end - block.begin;
-  size_t size = std::clamp(2 * old_size, kFirstBlock, kLargestBlock);
-  if (old_size && unmap) munmap(block.begin, old_size);
-  block = {};
-  if (spool.size.fetch_add(size) + size > settings().spool_limit) return stop_recording(0), false;
-  char* memory = map(file, spool.file_sizes[kind].fetch_add(size), size, false);
-  if (!memory) return stop_recording(errno), false;
+Block map_block(int kind, const char* file, size_t size) {
+  if (spool.size.fetch_add(size) + size > settings().spool_limit) return stop_recording(0), Block{};
+  uint64_t offset = spool.file_sizes[kind].fetch_add(size);
+  char* memory = map(file, offset, size, false);
+  if (!memory) return stop_recording(errno), Block{};
   __atomic_fetch_add(&spool.process.load()->reserved, size, __ATOMIC_RELAXED);
-  block = {memory, memory, memory + size};
-  return true;
+  return {memory, memory, memory + size, offset};
+}
+
+void unmap_block(const Block& block) {
+  if (block.begin) munmap(block.begin, block.end - block.begin);
 }
 
 }  // namespace collector

@@ -10,7 +10,13 @@ struct Block {
   char* begin = nullptr;
   char* next = nullptr;
   char* end = nullptr;
+  uint64_t offset = 0;  // in its file
 };
+
+// Blocks double in size up to this, so a thread that makes one call costs a page, and a busy one makes its
+// few system calls once in thousands of records.
+constexpr size_t kFirstBlock = 4096;
+constexpr size_t kLargestBlock = 256 * 1024;
 
 // Makes the folder at the first call. Null if this process does not record.
 ProcessRecord* open_spool();
@@ -26,8 +32,10 @@ void stop_recording(int error);
 // Growing a file past this limit would kill the program with SIGXFSZ.
 bool within_file_size_limit(uint64_t size);
 
-// Replaces a full block with a new one, or stops the recording. `unmap` says that no record of the old
-// block is still being written.
-bool renew(Block& block, int kind, const char* file, bool unmap);
+// A new block at the end of a file. If there can be none, it is empty and the recording has stopped.
+Block map_block(int kind, const char* file, size_t size);
+
+// Also takes an empty one.
+void unmap_block(const Block& block);
 
 }  // namespace collector

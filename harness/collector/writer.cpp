@@ -4,7 +4,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <functional>
+#include <utility>
 
 #include "guest.h"
 
@@ -15,6 +17,11 @@ namespace {
 std::atomic<Writer*> writers{nullptr};
 std::atomic<uint32_t> last_text{0};
 pthread_key_t thread_end;
+
+// A thread gets spares once it has filled a block of this size, with about a thousand calls behind it.
+constexpr size_t kBusyBlock = 32 * 1024;
+// Enough for 800,000 calls a second. Beyond that threads help themselves, and timings are not kept waiting.
+constexpr int kSparesInARound = 2;
 
 }  // namespace
 
@@ -47,6 +54,25 @@ bool Writer::any_submitting() {
   for (Writer* writer = writers; writer; writer = writer->next_)
     if (writer->submitting) return true;
   return false;
+}
+
+void Writer::refill_spares() {
+  int left = kSparesInARound;
+  for (Writer* writer = writers; writer && left && recording(); writer = writer->next_) left -= writer->spare_.refill();
+}
+
+bool Writer::renew(int kind, const char* file) {
+  if (!recording()) return false;
+  Block& block = blocks_[kind];
+  Block full = std::exchange(block, {});
+  size_t size = full.end - full.begin;
+  bool of_calls = kind == CallRecord::kIndex;
+  // A call's record is finished on return, so it must stay mapped under any call nested in it.
+  Block spent = of_calls && depth > 0 ? Block{} : full;
+  if (of_calls && size >= kBusyBlock) block = spare_.exchange(spent, full.offset);
+  else unmap_block(spent);
+  if (!block.begin) block = map_block(kind, file, std::clamp(2 * size, kFirstBlock, kLargestBlock));
+  return block.begin;
 }
 
 uint32_t Writer::text(std::string_view text) {

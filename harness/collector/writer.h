@@ -5,6 +5,7 @@
 #include <atomic>
 #include <string_view>
 
+#include "spare.h"
 #include "spool.h"
 
 namespace collector {
@@ -16,15 +17,14 @@ class Writer {
   // Makes none, so it is safe in a signal handler.
   static Writer* existing() { return current_; }
   static bool any_submitting();
+  // The flusher's job.
+  static void refill_spares();
 
   // Copies a record into the spool, and returns it there. Null once recording has stopped.
   template <typename Record>
   Record* append(const Record& record) {
     Block& block = blocks_[Record::kIndex];
-    // A call's record is finished on return, so it must stay mapped under any call nested in it.
-    bool unmap = Record::kIndex != CallRecord::kIndex || depth == 0;
-    if (block.next == block.end && !(recording() && renew(block, Record::kIndex, Record::kFile, unmap)))
-      return nullptr;
+    if (block.next == block.end && !renew(Record::kIndex, Record::kFile)) return nullptr;
     auto* slot = reinterpret_cast<Record*>(block.next);
     block.next += sizeof(Record);
     *slot = record;
@@ -49,9 +49,11 @@ class Writer {
 
   static Writer* adopt();
   static void prepare() __attribute__((constructor));
+  bool renew(int kind, const char* file);
 
   static inline thread_local Writer* current_ = nullptr;
   Block blocks_[kRecordKinds];
+  Spare spare_;
   RecentText recent_[kRecentTexts][2] = {};
   std::atomic<bool> taken_{true};
   Writer* next_ = nullptr;

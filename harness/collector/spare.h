@@ -1,0 +1,26 @@
+// The next block for a busy thread's calls, which the flusher makes ready meanwhile. Fresh pages of a file
+// cost a launch more than the rest of the collector does, above all in a virtual machine.
+#pragma once
+
+#include <atomic>
+
+#include "spool.h"
+
+namespace collector {
+
+class Spare {
+ public:
+  // For the thread, whose block has ended at `offset`. The next one, or an empty block if none is ready.
+  // The flusher unmaps `spent`.
+  Block exchange(const Block& spent, uint64_t offset);
+
+  // For the flusher. False if there was nothing to do.
+  bool refill();
+
+ private:
+  enum class State { unwanted, wanted, ready };
+  std::atomic<State> state_{State::unwanted};
+  Block block_;  // While one is wanted, this is the flusher's, and holds the spent one.
+};
+
+}  // namespace collector
