@@ -40,6 +40,13 @@ def process(shell, double):
     return folder
 
 
+def test_a_spool_reads_the_same_in_many_batches(process, monkeypatch):
+    whole = read(process.parent)
+    monkeypatch.setattr("interop_prof.spool.reader.BATCH", 3)
+    assert read(process.parent) == whole
+    assert launches(whole) == (3, 3, 0)
+
+
 @settings(SEEDED, max_examples=30)
 @given(kind=st.sampled_from(["process", "call", "work", "text", "event"]), size=st.integers(0, 1500))
 def test_a_spool_cut_off_at_any_byte_reads_up_to_there(process, kind, size):

@@ -13,8 +13,10 @@ from interop_prof.spool import layout
 
 Records = np.ndarray[Any, np.dtype[np.void]]
 
-BATCH = 9 * 122_880
-"""Records mapped at once, which keeps the supervisor's memory flat. DuckDB gives each core 122,880 rows."""
+SHARE = 102_400
+"""The rows of a NumPy array that DuckDB gives each core."""
+BATCH = 10 * SHARE
+"""Records mapped at once, which keeps the supervisor's memory flat."""
 
 
 def dtype(kind: str) -> np.dtype[np.void]:

@@ -92,7 +92,7 @@ class ProcessLoader:
             )
 
     def _load_calls_and_work(self, replays: Replays) -> None:
-        """A batch keeps only nine cores busy, so the last calls go in beside the first work."""
+        """A batch keeps only ten cores busy, so the last calls go in beside the first work."""
         matcher, inserting = Matcher(self._spool), None
         with self._connection.cursor() as beside, ThreadPoolExecutor(1) as thread:
             self._introduce(beside.execute(SEARCH_PATH))

@@ -8,14 +8,15 @@ from interop_prof.facts import Finding, RunFacts
 from interop_prof.spool.failed_loads import missing_libraries
 from interop_prof.spool.folder import process_folders
 from interop_prof.spool.layout import ENUMS
-from interop_prof.spool.reader import ProcessSpool
+from interop_prof.spool.reader import SHARE, ProcessSpool
 from interop_prof.store import sql
 from interop_prof.store.loading import SEARCH_PATH, ProcessLoader, define_macros
 
 FORMAT = 1
 # DuckDB's default is its own newest storage version, which older releases refuse. Its default blocks
 # would make the smallest run 4 MB, and in blocks under 64 kB it does not pack 64-bit numbers.
-STORAGE = "(STORAGE_VERSION 'v1.4.0', BLOCK_SIZE 65536)"
+# A core compresses its share of the rows only if that fills a row group, gaps aside. Or else one does it all.
+STORAGE = f"(STORAGE_VERSION 'v1.4.0', BLOCK_SIZE 65536, ROW_GROUP_SIZE {SHARE // 2})"
 
 
 class RunWriter:
