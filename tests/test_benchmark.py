@@ -3,10 +3,14 @@
 import json
 import sys
 
+import pytest
+
 from running import BUILD, ROOT
 
 
 def test_the_opencl_part_keeps_every_launch(shell, opencl):
+    if opencl != "pocl":
+        pytest.skip("it is for PoCL: NVIDIA's driver can refuse a program its events' times after clFinish")
     tiny = ["--rounds", 1, "--generations", 1, "--batch", 16, "--build", BUILD, "--json", "samples.json"]
     outcome = shell.run(sys.executable, ROOT / "benchmarks/overhead.py", "--parts", "opencl", *tiny)
 
