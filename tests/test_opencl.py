@@ -172,3 +172,8 @@ def test_a_loader_that_lists_no_driver_is_not_blamed_on_cuda_alone(request, shel
 def test_the_exit_lets_a_thread_through_that_the_queued_work_waits_for(shell):
     _, report = profile(shell, "released-by-a-thread")
     assert (report["verdict"], launches(report)) == ("complete", (2, 2, 0))
+
+
+def test_a_second_signal_does_not_hold_up_a_thread_that_the_queued_work_waits_for(shell):
+    outcome, report = shell.profile("exec", *opencl_scenario("released-after-two-signals"))
+    assert (outcome.status, report["verdict"], launches(report)) == (143, "complete", (1, 1, 0))

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -220,6 +221,15 @@ void released_by_a_thread() {
   std::thread([gate] { usleep(100000), d.launch(d.queue), clSetUserEventStatus(gate, CL_COMPLETE); }).detach();
 }
 
+// Likewise, but SIGTERM ends the program, and a second one lands on that thread.
+void released_after_two_signals() {
+  static Device d;
+  cl_event gate = clCreateUserEvent(d.context, nullptr);
+  d.launch(d.queue, 0, nullptr, gate);
+  std::thread([gate] { usleep(300000), raise(SIGTERM), clSetUserEventStatus(gate, CL_COMPLETE); }).detach();
+  raise(SIGTERM);
+}
+
 void command_buffer() {
   Device d;
   auto platform = info<cl_platform_id>(clGetDeviceInfo, d.id, CL_DEVICE_PLATFORM);
@@ -237,6 +247,7 @@ const std::map<std::string, void (*)()> kScenarios = {
     {"queues", queues},       {"observe", observe},     {"own-times", own_times},
     {"many", many},           {"failures", failures},   {"cancelled", cancelled},
     {"command-buffer", command_buffer}, {"released-by-a-thread", released_by_a_thread},
+    {"released-after-two-signals", released_after_two_signals},
 };
 
 }  // namespace

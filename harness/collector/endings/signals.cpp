@@ -32,7 +32,7 @@ Next<int(int, const struct sigaction*, struct sigaction*)> next_sigaction("sigac
 Next<sighandler_t(int, sighandler_t)> next_signal("signal");
 
 std::atomic<bool> watching{false};
-std::atomic<bool> signalled{false};
+std::atomic<bool> signalled{false}, ending{false};
 thread_local volatile sig_atomic_t deferred = 0;
 
 template <size_t N>
@@ -69,6 +69,9 @@ void on_signal(int number) {
   int saved = errno;
   if (ProcessRecord* process = opened_spool()) {
     if (defer(number)) return void(errno = saved);
+    // The first signal will end the process. A second goes to some other thread, such as the driver's own,
+    // which the drain may be waiting for.
+    if (ending.exchange(true) && is_among(number, kRequests)) return void(errno = saved);
     drain();
     process->exit_signal = number;
   }
@@ -93,7 +96,7 @@ void hide_ours(int number, struct sigaction& action) {
 __attribute__((constructor)) void prepare() {
   next_sigaction.get();
   next_signal.get();
-  pthread_atfork(nullptr, nullptr, [] { signalled = watching = false; });
+  pthread_atfork(nullptr, nullptr, [] { signalled = ending = watching = false; });
 }
 
 }  // namespace
