@@ -88,6 +88,13 @@ def test_every_thread_is_recorded(shell, cuda):
     assert counts == [(5000,)] * 8
 
 
+@pytest.mark.parametrize(("options", "recorded"), [([], 100), (["--capture-range", "profiler-api"], 0)])
+def test_a_flush_never_meets_a_launch(shell, double, options, recorded):
+    slow = {"DOUBLE_CLASH_NS": 2_000_000}
+    outcome, report = shell.profile("exec", *options, *scenario("now-and-then", 100), env=slow)
+    assert (outcome.status, launches(report)) == (0, (recorded, recorded, 0))
+
+
 def test_busy_threads_keep_their_calls_in_order(shell, cuda):
     """Some of their blocks come from the flusher, and some they map themselves."""
     _, report = shell.profile("exec", *scenario("threads", 40_000))

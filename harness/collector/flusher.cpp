@@ -17,8 +17,6 @@
 namespace collector {
 namespace {
 
-// What SIGKILL can take, beyond unfinished work, is what finished since the last round.
-constexpr uint64_t kPeriod = 10 * kMillisecond;
 constexpr int kRoundsBetweenWatches = 20;
 constexpr uint64_t kTimeToAbandon = 2 * kSecond;
 
@@ -32,6 +30,10 @@ struct Flusher {
 } flusher;
 
 thread_local bool is_flusher = false;
+
+void poll() {
+  for (int i = 0; i < flusher.source_count; ++i) flusher.sources[i].poll();
+}
 
 bool collect() {
   bool finished = true;
@@ -58,7 +60,7 @@ void wait_for_work() {
 void sleep_one_period() {
   timespec until;
   clock_gettime(CLOCK_REALTIME, &until);
-  until.tv_nsec += kPeriod;
+  until.tv_nsec += kFlushPeriod;
   until.tv_sec += until.tv_nsec / kSecond;
   until.tv_nsec %= kSecond;
   sem_timedwait(&flusher.wake, &until);
@@ -70,7 +72,7 @@ void* run(void*) {
   for (unsigned round = 0;; ++round) {
     sleep_one_period();
     uint32_t asked = flusher.asked;
-    quietly([&] { asked == flusher.answered ? void(collect()) : wait_for_work(); });
+    quietly([&] { asked == flusher.answered ? poll() : wait_for_work(); });
     flusher.answered = asked;
     Writer::refill_spares();
     if (round % kRoundsBetweenWatches == 0) watch_supervisor();

@@ -3,11 +3,18 @@
 
 #include <cstdint>
 
+#include "guest.h"
+
 namespace collector {
+
+// What SIGKILL can take, beyond unfinished work, is what finished since the last round.
+constexpr uint64_t kFlushPeriod = 10 * kMillisecond;
 
 // Where timings come from. Only the flusher calls these.
 struct Source {
-  // Records the work that has finished, without waiting. Says whether none is left.
+  // In each round: records what it can without getting in the program's way.
+  void (*poll)();
+  // Records all the work that has finished, without waiting for the rest. Says whether none is left.
   bool (*collect)();
   // The process is ending and work is left: makes sure that it can finish, or writes it off.
   void (*hasten)();

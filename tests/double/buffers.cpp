@@ -33,6 +33,17 @@ bool enabled[CUPTI_ACTIVITY_KIND_COUNT], pinned = false;
 std::mutex filling, delivering;
 auto& buffers = *new std::vector<Buffer>;
 std::atomic<size_t> dropped{0}, made{0};
+std::atomic<int> writing{0}, flushing{0};
+
+// CUPTI 13.5 crashes, once in millions of launches, if a flush meets a thread that is making a record.
+void clash(std::atomic<int>& ours, const std::atomic<int>& theirs) {
+  static const long nanoseconds = option("DOUBLE_CLASH_NS", 0);
+  if (!nanoseconds) return;
+  ++ours;
+  if (theirs) abort();
+  std::this_thread::sleep_for(std::chrono::nanoseconds(nanoseconds));
+  --ours;
+}
 
 // Timestamps in device memory cannot be read once a kernel has faulted.
 template <typename Record>
@@ -110,6 +121,7 @@ void configure(CUpti_ActivityKernel9& kernel, const Work& work) {
 void add_record(const Work& work, CUcontext context, unsigned stream, uint64_t start, uint64_t end) {
   static const long drop_every = option("DOUBLE_DROP_EVERY", 0), odd = option("DOUBLE_ODD_RECORDS", 0);
   if (!enabled[work.kind]) return;
+  clash(writing, flushing);
   if (drop_every && ++made % drop_every == 0) return void(++dropped);
   Slot slot;
   memset(&slot, 0, sizeof slot);
@@ -156,9 +168,12 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) { return enabled[kind] = false, CUPTI_SUCCESS; }
 
 CUptiResult cuptiActivityFlushAll(uint32_t flags) {
+  clash(flushing, writing);
   deliver(false, flags & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   return CUPTI_SUCCESS;
 }
+
+CUptiResult cuptiActivityFlushPeriod(uint32_t) { return CUPTI_SUCCESS; }
 
 CUptiResult cuptiActivityGetNextRecord(uint8_t* bytes, size_t used, CUpti_Activity** record) {
   uint8_t* next = *record ? reinterpret_cast<uint8_t*>(*record) + sizeof(Slot) : bytes;

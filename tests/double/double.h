@@ -5,6 +5,7 @@
 //
 //   CUDA_VISIBLE_DEVICES=""     no device
 //   DOUBLE_CALL_NS=N            a call that allocates or submits takes N ns, and its work starts N ns later
+//   DOUBLE_CLASH_NS=N           making a record and flushing each take N ns, and abort if they meet
 //   DOUBLE_COUNTERS="A=1 B=-"   the values of native metrics; - for one that the chip lacks
 //   DOUBLE_CUPTI_VERSION=N      as cuptiGetVersion gives it
 //   DOUBLE_DEVICES=N            N devices

@@ -339,6 +339,7 @@ const std::map<std::string, void (*)()> kScenarios = {
     {"raises", [] { Gpu().spin(3), raise(SIGTERM); }},
     {"queued", [] { Gpu().spin(number); }},
     {"many", [] { Gpu().spin(number, 0); }},
+    {"now-and-then", [] { Gpu gpu; for (long i = 0; i < number; ++i) gpu.spin(1, 0), usleep(i * 7 % 13 * 1000); }},
     {"queued-then-wait", [] { Gpu().spin(number), wait_to_be_ended(); }},
     {"idle", [] { Gpu().spin(number), cuCtxSynchronize(), usleep(250000), wait_to_be_ended(); }},
     {"in-steps", [] { Gpu gpu; gpu.spin(1), say("ready"), getchar(), gpu.spin(number, 0), say("done"); }},

@@ -4,10 +4,12 @@
 #include "cuda/activity.h"
 
 #include <mutex>
+#include <utility>
 
 #include "cuda/callbacks.h"
 #include "cuda/contexts.h"
 #include "cuda/libraries.h"
+#include "cuda/submissions.h"
 #include "cuda/timings.h"
 #include "guest.h"
 #include "writer.h"
@@ -18,6 +20,11 @@ namespace {
 // CUPTI keeps a buffer, one for each thread, while any record in it is unfinished. The size is what
 // SIGKILL can take with that record: about 150 kernels.
 constexpr size_t kBufferSize = 32 * 1024;
+
+// With this many submissions in a period, buffers soon fill, and CUPTI hands over full ones by itself.
+constexpr uint64_t kBusy = 16;
+// A thread that stays in a submission for this long is waiting for the GPU, or has crashed there.
+constexpr uint64_t kPatience = 20 * kMillisecond;
 
 // Buffers are used again, so a steady stream of launches allocates none.
 union Buffer {
@@ -62,15 +69,23 @@ void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t* bytes, si
   --held;
 }
 
-bool collect() {
-  if (held) cupti.cuptiActivityFlushAll(0);
-  return !held;
+void poll() {
+  static uint64_t so_far = 0;
+  uint64_t before = std::exchange(so_far, submissions());
+  if (!held || so_far - before >= kBusy) return;
+  if (Interval interval(0); interval.is_clear()) cupti.cuptiActivityFlushAll(0);
 }
 
-// A forced flush returns unfinished records too, without their times, and they never come again.
-void abandon() {
-  if (held) cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+void flush(uint32_t flags) {
+  if (!held) return;
+  Interval interval(kPatience);
+  cupti.cuptiActivityFlushAll(flags);
 }
+
+bool collect() { return flush(0), !held; }
+
+// A forced flush returns unfinished records too, without their times, and they never come again.
+void abandon() { flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED); }
 
 void hasten() {
   if (!held) return;
@@ -80,7 +95,7 @@ void hasten() {
 
 }  // namespace
 
-const Source kActivity = {collect, hasten, abandon, audit_callbacks};
+const Source kActivity = {poll, collect, hasten, abandon, audit_callbacks};
 
 void salvage_after_fault() {
   if (every_context_faulted()) abandon();
@@ -98,6 +113,7 @@ CUptiResult start_activity() {
   cupti.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_MEM_ALLOCATION_TYPE_HOST_PINNED, &size, &pinned);
   if (CUptiResult result = cupti.cuptiActivityRegisterTimestampCallback(now)) return result;
   if (CUptiResult result = cupti.cuptiActivityRegisterCallbacks(lend_buffer, take_buffer)) return result;
+  if (CUptiResult result = cupti.cuptiActivityFlushPeriod(kFlushPeriod / kMillisecond)) return result;
   for (auto kind : {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
                     CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_DEVICE})
     if (CUptiResult result = cupti.cuptiActivityEnable(kind)) return result;

@@ -13,6 +13,7 @@
 #include "cuda/functions.h"
 #include "cuda/graphs.h"
 #include "cuda/libraries.h"
+#include "cuda/submissions.h"
 #include "cuda/timings.h"
 #include "guest.h"
 #include "ledger.h"
@@ -139,10 +140,13 @@ void CUPTIAPI on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId i
     if (domain == CUPTI_CB_DOMAIN_RESOURCE) return on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
     Callback callback{domain, id, *static_cast<const CUpti_CallbackData*>(data)};
     bool counting = settings().counters && !callback.is_runtime();
+    bool submits = !callback.is_runtime() && submits_work(callback.function().op);
     if (callback.data.callbackSite == CUPTI_API_ENTER) {
       enter(callback);
       if (counting) counters::enter_driver(callback.data, callback.function(), open_call.record);
+      if (submits) begin_submission();
     } else {
+      if (submits) end_submission();
       if (counting) counters::leave_driver(callback.data, callback.status());
       leave(callback);
     }

@@ -11,6 +11,7 @@ namespace collector::cuda {
   F(cuptiActivityDisable)                    \
   F(cuptiActivityEnable)                     \
   F(cuptiActivityFlushAll)                   \
+  F(cuptiActivityFlushPeriod)                \
   F(cuptiActivityGetNextRecord)              \
   F(cuptiActivityGetNumDroppedRecords)       \
   F(cuptiActivityRegisterCallbacks)          \

@@ -124,7 +124,7 @@ cl_int event_references(cl_event event, size_t size, void* value, size_t* size_o
 
 }  // namespace
 
-const Source kCommands = {collect, hasten, abandon};
+const Source kCommands = {release_finished_events, collect, hasten, abandon};
 
 void follow(Call& call, cl_command_queue handle, cl_event event, WorkRecord work) {
   Queue queue = queue_of(handle);
