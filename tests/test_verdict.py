@@ -61,6 +61,12 @@ def test_only_refused_launches(shell, cuda):
     assert (report["verdict"], launches(report), codes(report)) == ("empty", (0, 0, 2), ["launch-failed"])
 
 
+def test_a_crash_inside_a_launch_keeps_the_earlier_ones_and_is_named(shell, double):
+    outcome, report = shell.profile("exec", *scenario("wild-argument"))
+    assert (outcome.status, launches(report), codes(report)) == (139, (11, 10, 0), ["timings-lost"])
+    assert "it ended inside the driver's call" in message(report, "timings-lost")
+
+
 def test_a_version_that_is_not_installed_is_named(shell, cuda):
     _, report = shell.profile("exec", PROGRAMS / "open_libraries", "nvrtc64_90_0", "libnvrtc64_90_0.so")
     assert "asked for nvrtc64_90_0" in message(report, "library-missing")

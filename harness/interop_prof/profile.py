@@ -181,6 +181,8 @@ class Loss:
     memsets: int
     maps: int
     drained: bool
+    none_returned: bool
+    """Every one of the calls was still in the driver at the end."""
     first_launch: str | None
 
 

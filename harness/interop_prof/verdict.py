@@ -94,6 +94,8 @@ def _why(profile: Profile, loss: Loss) -> str:
     for event in profile.events:
         if event.process == loss.process and event.event in _EXPLAINED_LOSSES:
             return _EXPLAINED_LOSSES[event.event]
+    if loss.drained and loss.none_returned:
+        return "it ended inside the driver's call. If it crashed, its crash report says where"
     if loss.drained:
         return "the driver never reported them. Turn off any other profiler in the program"
     signal = next(process.exit_signal for process in profile.processes if process.id == loss.process)

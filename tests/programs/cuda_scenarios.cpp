@@ -197,6 +197,13 @@ void nulls() {
   gpu.spin(1);
 }
 
+void wild_argument() {
+  Gpu gpu;
+  void* arguments[] = {reinterpret_cast<void*>(8)};
+  gpu.spin(10);
+  cuLaunchKernel(gpu.spinner, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr);
+}
+
 void fault() {
   Gpu gpu;
   CUfunction faulty = gpu.kernel("fault");
@@ -324,6 +331,7 @@ const std::map<std::string, void (*)()> kScenarios = {
     {"nvtx", nvtx},
     {"refused", refused},
     {"nulls", nulls},
+    {"wild-argument", wild_argument},
     {"fault", fault},
     {"capture-ranges", capture_ranges},
     {"forks", forks},

@@ -111,10 +111,11 @@ FROM file.events LEFT JOIN file.processes USING (process) ORDER BY origin_ns NUL
 WITH lost AS (
     SELECT process, count(*) FILTER (op IN ('launch', 'graph')) AS launches, count(*) FILTER (op = 'copy') AS copies,
            count(*) FILTER (op = 'memset') AS memsets, count(*) FILTER (op = 'map') AS maps,
+           count(status) = 0 AS none_returned,
            arg_min(coalesce(kernel, function), start_ns) FILTER (op IN ('launch', 'graph')) AS first
     FROM internal.ledger WHERE NOT is_timed GROUP BY process
 )
-SELECT processes.id AS process, launches, copies, memsets, maps, drained, demangled AS first_launch
+SELECT processes.id AS process, launches, copies, memsets, maps, drained, none_returned, demangled AS first_launch
 FROM lost JOIN file.processes USING (process)
 LEFT JOIN file.texts ON texts.process = lost.process AND texts.id = lost.first
 ORDER BY origin_ns;
