@@ -1,5 +1,6 @@
 """Medians with their spread, and Markdown tables."""
 
+import math
 import statistics
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -23,6 +24,15 @@ def spread(values: Sequence[float], digits: int = 2) -> str:
         return number(median(values), digits)
     low, middle, high = (number(each, digits) for each in statistics.quantiles(values, method="inclusive"))
     return f"{middle} ({low} to {high})"
+
+
+def confidence(values: Sequence[float], digits: int) -> str:
+    """The two samples between which the true median lies, 19 times in 20, whatever their distribution."""
+    rank = int(len(values) / 2 - 0.98 * math.sqrt(len(values)))
+    if rank < 1:
+        return MISSING
+    ordered = sorted(values)
+    return f"{number(ordered[rank - 1], digits)} to {number(ordered[-rank], digits)}"
 
 
 def rotated(items: list[Any], turn: int) -> list[Any]:

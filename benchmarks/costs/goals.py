@@ -1,11 +1,11 @@
 """The table of targets, each with what was measured."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from operator import truediv
 
 from costs import accuracy, startup
-from costs.figures import Samples, median, number, print_table
+from costs.figures import Samples, confidence, median, number, print_table
 from costs.launch import paired, summary_microseconds, total
 
 THREADS = {"one": "1 thread", "eight": "8 threads"}
@@ -22,10 +22,13 @@ class Goal:
     unit: str = ""
     digits: int = 2
     strict: bool = False
+    samples: Sequence[float] = ()
+    """What it is the median of."""
 
     def row(self) -> list[str]:
         target = f"{'below' if self.strict else 'at most'} {self.limit:g}{self.unit}"
-        return [self.figure, target, number(self.measured, self.digits, self.unit), self._result()]
+        measured = number(self.measured, self.digits, self.unit)
+        return [self.figure, target, measured, confidence(self.samples, self.digits), self._result()]
 
     def _result(self) -> str:
         if self.measured is None:
@@ -37,24 +40,29 @@ class Goal:
 def show(results: Samples, parts: list[str]) -> None:
     goals = [goal for part, goals_of in GOALS.items() if part in parts for goal in goals_of(results)]
     if goals:
-        print_table(["Figure", "Target", "Measured", "Result"], (goal.row() for goal in goals))
+        print_table(
+            ["Figure", "Target", "Measured", "95% interval", "Result"], (goal.row() for goal in goals)
+        )
 
 
 def _launch(results: Samples) -> Iterator[Goal]:
     for name, generations in results["launch"].items():
         for workload, threads in THREADS.items():
             for base, label in (("kineto", "Kineto"), ("proton", "Proton"), ("floor", "the floor")):
-                more = median(paired(generations, workload, "no-sites", base))
-                limit = 0.3 if base == "floor" else 0
-                yield Goal(
-                    f"{name}, {threads}: no call sites, over {label}", more, limit, " µs", strict=not limit
+                more = paired(generations, workload, "no-sites", base)
+                figure, limit = (
+                    f"{name}, {threads}: no call sites, over {label}",
+                    0.3 if base == "floor" else 0,
                 )
-            more = median(paired(generations, workload, "sites", "no-sites"))
-            yield Goal(f"{name}, {threads}: call sites, on top", more, 1.5, " µs")
+                yield Goal(figure, median(more), limit, " µs", strict=not limit, samples=more)
+            more = paired(generations, workload, "sites", "no-sites")
+            yield Goal(f"{name}, {threads}: call sites, on top", median(more), 1.5, " µs", samples=more)
         launches, right = (total(generations, "sites", key) for key in ("launches", "right_sites"))
         yield Goal(f"{name}: launches without their exact call site", _less(launches, right), 0, digits=0)
-        ratio = median(paired(generations, "loop", "sites", "bare", truediv))
-        yield Goal(f"{name}: the realistic loop, defaults", ratio, 1.02, " x bare", 3)
+        ratios = paired(generations, "loop", "sites", "bare", truediv)
+        yield Goal(
+            f"{name}: the realistic loop, defaults", median(ratios), 1.02, " x bare", 3, samples=ratios
+        )
 
 
 def _scale(results: Samples) -> Iterator[Goal]:

@@ -12,7 +12,7 @@ from costs.contender import Contender
 from costs.figures import MISSING, Samples, median, number, print_table, rotated, spread
 from costs.variants import CUDA_VARIANTS, LABELS, OPENCL_VARIANTS, Program, cuda_programs, opencl_programs
 
-ROUNDS = 18
+ROUNDS = 36
 WARM_UP_ROUNDS = 2
 TIERS, CALLS_TO_TIER_UP, TIERING_DELAY = 3, 40, 0.2
 """A JIT compiles a method again once it has been called so often, after a quiet spell, and then once more."""
