@@ -95,6 +95,25 @@ def test_a_flush_never_meets_a_launch(shell, double, options, recorded):
     assert (outcome.status, launches(report)) == (0, (recorded, recorded, 0))
 
 
+def test_nor_does_the_flush_at_exit(shell, double):
+    slow = {"DOUBLE_CLASH_NS": 100_000_000}
+    outcome, report = shell.profile("exec", *scenario("ends-in-a-launch", 30), env=slow)
+    assert (outcome.status, launches(report)) == (0, (2, 2, 0))
+
+
+def test_the_first_signal_gives_the_status(shell, cuda):
+    for _ in range(4):
+        outcome, report = shell.profile("exec", *scenario("aborts-after-a-signal"))
+        assert (outcome.status, launches(report)) == (130, (1, 1, 0))
+
+
+def test_a_block_that_is_not_needed_yet_stops_no_recording(shell, double):
+    """The thread asks for a spare of 256 KiB, and ends before it has filled its own block."""
+    limited = ["bash", "-c", 'ulimit -f 370; exec "$@"', "bash", *scenario("many", 1200)]
+    outcome, report = shell.profile("exec", *limited, env={"DOUBLE_CALL_NS": 200_000})
+    assert (outcome.status, report["verdict"], launches(report)) == (0, "complete", (1200, 1200, 0))
+
+
 def test_busy_threads_keep_their_calls_in_order(shell, cuda):
     """Some of their blocks come from the flusher, and some they map themselves."""
     _, report = shell.profile("exec", *scenario("threads", 40_000))

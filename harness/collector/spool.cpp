@@ -101,10 +101,14 @@ void stop_recording(int error) {
 }
 
 Block map_block(int kind, const char* file, size_t size) {
-  if (spool.size.fetch_add(size) + size > settings().spool_limit) return stop_recording(0), Block{};
-  uint64_t offset = spool.file_sizes[kind].fetch_add(size);
-  char* memory = map(file, offset, size, false);
-  if (!memory) return stop_recording(errno), Block{};
+  uint64_t offset = spool.file_sizes[kind].fetch_add(size), end = offset + size;
+  errno = 0;
+  char* memory = spool.size.fetch_add(size) + size > settings().spool_limit ? nullptr : map(file, offset, size, false);
+  if (!memory) {  // A smaller one may still fit.
+    spool.size -= size;
+    spool.file_sizes[kind].compare_exchange_strong(end, offset);
+    return {};
+  }
   __atomic_fetch_add(&spool.process.load()->reserved, size, __ATOMIC_RELAXED);
   return {memory, memory, memory + size, offset};
 }

@@ -32,7 +32,7 @@ void stop_recording(int error);
 // Growing a file past this limit would kill the program with SIGXFSZ.
 bool within_file_size_limit(uint64_t size);
 
-// A new block at the end of a file. If there can be none, it is empty and the recording has stopped.
+// A new block at the end of a file. If there can be none it is empty, and errno says why: 0 for the size limit.
 Block map_block(int kind, const char* file, size_t size);
 
 // Also takes an empty one.

@@ -72,6 +72,7 @@ bool Writer::renew(int kind, const char* file) {
   if (of_calls && size >= kBusyBlock) block = spare_.exchange(spent, full.offset);
   else unmap_block(spent);
   if (!block.begin) block = map_block(kind, file, std::clamp(2 * size, kFirstBlock, kLargestBlock));
+  if (!block.begin) stop_recording(errno);
   return block.begin;
 }
 

@@ -7,6 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -204,6 +206,23 @@ void wild_argument() {
   cuLaunchKernel(gpu.spinner, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr);
 }
 
+// The program ends while another thread is in a launch.
+void ends_in_a_launch() {
+  Gpu gpu;
+  gpu.spin(1, 0);
+  std::atomic<bool> started{false};
+  std::thread([gpu, &started] { cuCtxSetCurrent(gpu.context), started = true, gpu.spin(1, 0); }).detach();
+  while (!started) usleep(1000);
+  usleep(number * 1000);
+}
+
+// The abort would never have come without the profiler.
+void aborts_after_a_signal() {
+  Gpu().spin(1, 400e6);
+  std::thread([] { usleep(100000), abort(); }).detach();
+  raise(SIGINT);
+}
+
 void fault() {
   Gpu gpu;
   CUfunction faulty = gpu.kernel("fault");
@@ -332,6 +351,8 @@ const std::map<std::string, void (*)()> kScenarios = {
     {"refused", refused},
     {"nulls", nulls},
     {"wild-argument", wild_argument},
+    {"ends-in-a-launch", ends_in_a_launch},
+    {"aborts-after-a-signal", aborts_after_a_signal},
     {"fault", fault},
     {"capture-ranges", capture_ranges},
     {"forks", forks},

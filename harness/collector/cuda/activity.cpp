@@ -21,10 +21,12 @@ namespace {
 // SIGKILL can take with that record: about 150 kernels.
 constexpr size_t kBufferSize = 32 * 1024;
 
-// With this many submissions in a period, buffers soon fill, and CUPTI hands over full ones by itself.
+// With this many submissions in a round, buffers soon fill, and CUPTI hands over full ones by itself. Those
+// of threads that have gone quiet are then fetched only once in so many rounds.
 constexpr uint64_t kBusy = 16;
-// A thread that stays in a submission for this long is waiting for the GPU, or has crashed there.
-constexpr uint64_t kPatience = 20 * kMillisecond;
+constexpr unsigned kBusyRounds = 100;
+// How long other threads are held while a submission returns. A slower one is waiting for the GPU.
+constexpr uint64_t kPatience = kMillisecond / 10, kLastPatience = 20 * kMillisecond;
 
 // Buffers are used again, so a steady stream of launches allocates none.
 union Buffer {
@@ -69,23 +71,26 @@ void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t* bytes, si
   --held;
 }
 
+bool collect() {
+  if (!held) return true;
+  if (Interval interval(kPatience); interval.is_clear()) cupti.cuptiActivityFlushAll(0);
+  return !held;
+}
+
 void poll() {
   static uint64_t so_far = 0;
+  static unsigned busy_rounds = 0;
   uint64_t before = std::exchange(so_far, submissions());
-  if (!held || so_far - before >= kBusy) return;
-  if (Interval interval(0); interval.is_clear()) cupti.cuptiActivityFlushAll(0);
+  if (so_far - before < kBusy || ++busy_rounds % kBusyRounds == 0) collect();
 }
 
-void flush(uint32_t flags) {
+// A forced flush returns unfinished records too, without their times, and they never come again. It is the
+// last chance, so it goes ahead even if a thread is stuck in a submission.
+void abandon() {
   if (!held) return;
-  Interval interval(kPatience);
-  cupti.cuptiActivityFlushAll(flags);
+  Interval interval(kLastPatience);
+  cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
 }
-
-bool collect() { return flush(0), !held; }
-
-// A forced flush returns unfinished records too, without their times, and they never come again.
-void abandon() { flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED); }
 
 void hasten() {
   if (!held) return;

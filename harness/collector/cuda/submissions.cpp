@@ -1,6 +1,9 @@
 #include "cuda/submissions.h"
 
+#include <pthread.h>
+
 #include <atomic>
+#include <utility>
 
 #include "guest.h"
 
@@ -16,15 +19,19 @@ std::atomic<int> intervals{0};
 std::atomic<uint64_t> begun{0}, ended{0};
 thread_local int depth = 0;
 
+__attribute__((constructor)) void forget_after_fork() {
+  pthread_atfork(nullptr, nullptr, [] { begun = ended = intervals = depth = 0; });
+}
+
 }  // namespace
 
 void begin_submission() {
   if (depth++ > 0) return;
   uint64_t deadline = 0;
-  for (++begun; intervals; ++begun) {
+  for (++begun; intervals; ++depth, ++begun) {
     if (!deadline) deadline = now() + kLongestHold;
     if (now() >= deadline) return;
-    ++ended;
+    end_submission();
     while (intervals && now() < deadline) sleep_for(kNap);
   }
 }
@@ -32,6 +39,10 @@ void begin_submission() {
 // We may have subscribed during the call.
 void end_submission() {
   if (depth > 0 && --depth == 0) ++ended;
+}
+
+void write_off_submission() {
+  if (std::exchange(depth, 0) > 0) ++ended;
 }
 
 uint64_t submissions() { return begun; }
@@ -45,7 +56,7 @@ Interval::~Interval() { --intervals; }
 
 bool Interval::is_clear() const {
   uint64_t left = ended;  // First, so that a call that comes and goes in between cannot stand for one that stays.
-  return left == begun;
+  return left >= begun;
 }
 
 }  // namespace collector::cuda

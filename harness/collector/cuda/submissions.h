@@ -10,6 +10,9 @@ namespace collector::cuda {
 void begin_submission();
 void end_submission();
 
+// For a thread that is ending the process, and will never return from its call. Safe in a signal handler.
+void write_off_submission();
+
 // How many have begun, in all.
 uint64_t submissions();
 

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "cuda/submissions.h"
 #include "flusher.h"
 #include "guest.h"
 #include "settings.h"
@@ -36,6 +37,7 @@ void drain() {
   if (!process || !recording()) return;
   ending_here = true;
   if (Writer* writer = Writer::existing()) writer->submitting = false;  // That call will never return.
+  cuda::write_off_submission();
   // An ending may drain several times, from `exit` and from an exit handler, and gets one wait in all.
   if (!gate_is_shut()) deadline = now() + settings().exit_wait;
   ++draining;

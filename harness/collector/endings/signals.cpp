@@ -71,8 +71,10 @@ void on_signal(int number) {
     if (defer(number)) return void(errno = saved);
     // The first signal will end the process. A second goes to some other thread, such as the driver's own,
     // which the drain may be waiting for.
-    if (ending.exchange(true) && is_among(number, kRequests)) return void(errno = saved);
+    bool second = ending.exchange(true);
+    if (second && is_among(number, kRequests)) return void(errno = saved);
     drain();
+    if (second) yield_to_fatal_signal();
     process->exit_signal = number;
   }
   // The signal is blocked until this returns, so a core dump shows where it first arrived.
