@@ -1,3 +1,4 @@
+import fcntl
 import os
 import resource
 
@@ -86,3 +87,12 @@ def opencl(shell, has_gpu, tmp_path_factory):
 def gpu(has_gpu):
     if not has_gpu:
         pytest.skip("needs an NVIDIA GPU")
+
+
+@pytest.fixture
+def counters(has_gpu, tmp_path_factory):
+    """A GPU lends its counters to one process at a time."""
+    with (tmp_path_factory.getbasetemp().parent / "counters.lock").open("w") as lock:
+        if has_gpu:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield

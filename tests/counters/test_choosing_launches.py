@@ -6,6 +6,8 @@ from profiles import codes, kernels, launches, message, opencl_scenario, scenari
 
 REVERSE = "tiles::reverse<float, 64>"
 
+pytestmark = pytest.mark.usefixtures("counters")
+
 
 def measure(shell, *words):
     outcome, report = shell.profile("exec", "--metrics", "cta_launched", *words)

@@ -114,7 +114,7 @@ def test_enableonstart_waits_for_the_program(old, cuda):
     assert "enableonstart 0" in old.log().text and "capture-range-unused" in old.log().text
 
 
-def test_more_than_four_counters_on_every_launch(old, cuda):
+def test_more_than_four_counters_on_every_launch(old, cuda, counters):
     old.run(*scenario("queued", 12), config="\n".join(["memtransfersize", *OLD_COUNTERS]), CSV=1)
     log = old.log()
     assert log.columns[4:] == [*OLD_COUNTERS, "memtransfersize"]

@@ -28,6 +28,8 @@ every_mode = pytest.mark.parametrize("mode", MODES.values(), ids=MODES)
 def checked_launches(shell, outcome):
     """Compares the stack of every launch with the one that the program saw, and returns their number."""
     assert outcome.status == 0, outcome
+    report = shell.report("run.iprof")
+    assert (report["verdict"], report["launches"]["failed"]) == ("complete", 0), outcome.stderr
     printed = re.findall(r"^stack (\d+) (.*)", outcome.stdout, re.MULTILINE)
     rows = stored(shell.folder / "run.iprof", LINES_OF_LAUNCHES)
     assert {(str(number), " ".join(map(str, lines))) for number, _, lines in rows} == set(printed)

@@ -165,9 +165,13 @@ static unsafe partial class Program
     {
         object[] live = Enumerable.Range(0, 1_000_000).Select(_ => new object()).ToArray();
         Kernel.Launch();
-        GC.Collect(2, GCCollectionMode.Forced, blocking: false);
-        // This one waits for the first.
-        GC.Collect();
+        // The runtime may choose to block all the same.
+        for (int i = 0; i < 10 && !GC.GetGCMemoryInfo(GCKind.Background).Concurrent; i++)
+        {
+            GC.Collect(2, GCCollectionMode.Forced, blocking: false);
+            // This one waits for the first.
+            GC.Collect();
+        }
         Kernel.Launch();
         Console.WriteLine(GC.GetGCMemoryInfo(GCKind.Background).Concurrent);
         GC.KeepAlive(live);

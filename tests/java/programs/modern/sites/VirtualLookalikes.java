@@ -8,7 +8,6 @@ public class VirtualLookalikes {
             return;
         }
         for (int i = 0; i < 4; i++) {
-            Gpu.enter();
             Lookalikes.launch();
             Thread.yield();
         }

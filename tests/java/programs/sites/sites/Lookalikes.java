@@ -23,7 +23,9 @@ public class Lookalikes {
                 .filter(frame -> frame.getClassName().startsWith("sites.") && frame.getLineNumber() > 0)
                 .map(frame -> Integer.toString(frame.getLineNumber()))
                 .collect(Collectors.joining(" ")));
-        cuLaunchKernel(Gpu.SPIN, number(stack), 1, 1, 1, 1, 1, 0, null, Gpu.NO_TIME, null);
+        int width = number(stack);
+        Gpu.enter(); // Only now, since a virtual thread that waited for the lock may have changed its carrier.
+        cuLaunchKernel(Gpu.SPIN, width, 1, 1, 1, 1, 1, 0, null, Gpu.NO_TIME, null);
     }
 
     static synchronized int number(String stack) {
