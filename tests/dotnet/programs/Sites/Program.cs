@@ -180,6 +180,7 @@ static unsafe partial class Program
     static void UnderCollections()
     {
         var launching = Task.Run(() => OnFourThreads(500));
-        while (!launching.Wait(1)) GC.Collect();
+        // Task.Wait(1) would yield the processor many times over, and could miss the whole run.
+        for (; !launching.IsCompleted; Thread.Sleep(1)) GC.Collect();
     }
 }
