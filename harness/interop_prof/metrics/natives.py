@@ -23,12 +23,14 @@ PARAMETERS: dict[str, dict[str, Any]] = {
     "GetSubMetrics": {"host": c_void_p, "type": c_int, "metric": c_char_p, "count": c_size_t, "names": NAMES},
 }
 """As cupti_profiler_host.h has had them since 12.6."""
+ROOM = 64
+"""Zeroed bytes after them, for the fields that later releases have added."""
 
 
 def call(cupti: ctypes.CDLL, function: str, **values: object) -> Any:
-    fields = {"size": c_size_t, "private": c_void_p, **PARAMETERS[function]}
+    fields = {"size": c_size_t, "private": c_void_p, **PARAMETERS[function], "room": ctypes.c_char * ROOM}
     kind = type(function, (ctypes.Structure,), {"_fields_": list(fields.items())})
-    parameters = kind(size=ctypes.sizeof(kind), **values)
+    parameters = kind(size=ctypes.sizeof(kind) - ROOM, **values)
     return None if cupti[f"cuptiProfilerHost{function}"](ctypes.byref(parameters)) else parameters
 
 
