@@ -19,8 +19,8 @@ def nearest(name: str, among: Iterable[str]) -> str | None:
 
 @cache
 def native_metrics() -> dict[str, list[str]]:
-    """Each base name with its suffixes. CUPTI 13 lists none without a driver, and can crash
-    with one, so each CUPTI is tried."""
+    """Each base name with its suffixes. Each CUPTI is tried: without a driver 13.2 crashes, and 13.3 and
+    13.5 list none. With one, 13.5 has done both."""
     for library in filter(None, [os.environ.get("INTEROP_PROF_CUPTI"), *cupti_wheels().values()]):
         if groups := ask("interop_prof.metrics.natives", str(library)):
             return {base: suffixes.split() for suffixes, bases in groups.items() for base in bases}
