@@ -26,9 +26,12 @@ def test_an_induced_collection_and_one_just_before_exit(shell, cuda, toolchain, 
 
 
 def test_collections_still_run_in_the_background(shell, cuda, toolchain):
-    outcome, report = shell.profile("dotnet", SITES, "background")
+    outcome, _ = shell.profile("dotnet", SITES, "background")
     assert outcome.stdout == "True\n"
-    assert report["pauses"]["count"] >= 3  # Two for the one in the background, and one for the next.
+    run = shell.folder / "run.iprof"
+    [(first,), (second,)] = stored(run, "SELECT start_ns FROM calls WHERE op = 'launch' ORDER BY 1")
+    between = stored(run, f"FROM pauses WHERE start_ns BETWEEN {first} AND {second}")
+    assert len(between) >= 3  # Two for the one in the background, and one for the next.
 
 
 def test_pauses_are_not_measured_where_profilers_are_turned_off(shell, cuda):

@@ -164,16 +164,20 @@ static unsafe partial class Program
     static void Background()
     {
         object[] live = Enumerable.Range(0, 1_000_000).Select(_ => new object()).ToArray();
+        // Making the array may have started a background collection, which must not pass for the one below.
+        GC.Collect();
+        long earlier = GC.GetGCMemoryInfo(GCKind.Background).Index;
+        bool RanInTheBackground() => GC.GetGCMemoryInfo(GCKind.Background).Index > earlier;
         Kernel.Launch();
         // The runtime may choose to block all the same.
-        for (int i = 0; i < 10 && !GC.GetGCMemoryInfo(GCKind.Background).Concurrent; i++)
+        for (int i = 0; i < 10 && !RanInTheBackground(); i++)
         {
             GC.Collect(2, GCCollectionMode.Forced, blocking: false);
             // This one waits for the first.
             GC.Collect();
         }
         Kernel.Launch();
-        Console.WriteLine(GC.GetGCMemoryInfo(GCKind.Background).Concurrent);
+        Console.WriteLine(RanInTheBackground());
         GC.KeepAlive(live);
     }
 
