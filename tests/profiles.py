@@ -39,3 +39,7 @@ def stored(run, sql):
     with duckdb.connect() as connection:
         connection.execute(f"ATTACH '{run}' AS run (READ_ONLY); USE run")
         return connection.execute(sql).fetchall()
+
+
+def launch_times(run):
+    return [start for (start,) in stored(run, "SELECT start_ns FROM calls WHERE op = 'launch' ORDER BY 1")]

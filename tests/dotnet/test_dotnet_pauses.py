@@ -3,7 +3,7 @@
 import pytest
 
 from interop_prof_dotnet.call_sites import CLASS_ID, ENABLE, LIBRARY, PROFILERS, variables
-from profiles import stored
+from profiles import launch_times, stored
 from running import BUILD
 
 SITES = BUILD / "tests/dotnet/Sites/Sites.dll"
@@ -17,7 +17,7 @@ def test_an_induced_collection_and_one_just_before_exit(shell, cuda, toolchain, 
     outcome, _ = shell.profile("dotnet", SITES, "collections", env=env)
     by_the_runtime, whole_call = map(int, outcome.stdout.split())
     run = shell.folder / "run.iprof"
-    [(first,), (second,)] = stored(run, "SELECT start_ns FROM calls WHERE op = 'launch' ORDER BY 1")
+    first, second = launch_times(run)
     induced, last = stored(
         run, f"SELECT start_ns, duration_ns FROM pauses WHERE start_ns > {first} ORDER BY 1"
     )
@@ -29,7 +29,7 @@ def test_collections_still_run_in_the_background(shell, cuda, toolchain):
     outcome, _ = shell.profile("dotnet", SITES, "background")
     assert outcome.stdout == "True\n"
     run = shell.folder / "run.iprof"
-    [(first,), (second,)] = stored(run, "SELECT start_ns FROM calls WHERE op = 'launch' ORDER BY 1")
+    first, second = launch_times(run)
     between = stored(run, f"FROM pauses WHERE start_ns BETWEEN {first} AND {second}")
     assert len(between) >= 3  # Two for the one in the background, and one for the next.
 

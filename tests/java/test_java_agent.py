@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from java.site_programs import at, counts, program, sites, stacks, use_java_25
-from profiles import stored
+from profiles import launch_times, stored
 
 FAILED = "error IS NOT NULL"
 GARBAGE_COLLECTORS = ["-XX:+UseG1GC", "-XX:+UseParallelGC", "-XX:+UseSerialGC", "-XX:+UseZGC"]
@@ -71,7 +71,7 @@ def test_foreign_function_calls(shell, cuda, java_25):
 def test_pauses_are_on_the_clock_of_the_calls(shell, cuda, toolchain, options):
     outcome, report = shell.profile("java", *options, "-XX:+UseSerialGC", "-Xmn256m", *program("Pauses"))
     run = shell.folder / "run.iprof"
-    (first,), (second,) = stored(run, "SELECT start_ns FROM calls WHERE op = 'launch' ORDER BY 1")
+    first, second = launch_times(run)
     (start, duration), (last_start, _) = stored(run, "SELECT start_ns, duration_ns FROM pauses ORDER BY 1")
     assert first < start < start + duration < second < last_start
     assert 100_000 < duration < int(outcome.stdout)
