@@ -92,8 +92,11 @@ static class Program
     [MethodImpl(MethodImplOptions.NoInlining)] static int Divide(int a, int b) => a / b;
     [MethodImpl(MethodImplOptions.NoInlining)] static int Recurse() => Recurse() + 1;
 
+    static readonly Barrier allBuilt = new(StreamingThreads);
+
     static void Stream(IQueue queue)
     {
+        allBuilt.SignalAndWait(); // PoCL crashes a process that exits while a thread builds a program.
         while (true)
         {
             for (int i = 0; i < Launches; i++) queue.Spin(20_000, 1);

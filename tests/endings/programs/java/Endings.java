@@ -3,6 +3,7 @@
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Phaser;
 import sun.misc.Unsafe;
 
 public class Endings {
@@ -83,7 +84,10 @@ public class Endings {
         }
     }
 
+    static final Phaser ALL_BUILT = new Phaser(STREAMING_THREADS);
+
     static void stream(Device.Queue queue) {
+        ALL_BUILT.arriveAndAwaitAdvance(); // PoCL crashes a process that exits while a thread builds a program.
         while (true) {
             for (int i = 0; i < LAUNCHES; i++) queue.spin(20_000, 1);
             System.out.println("batch");
