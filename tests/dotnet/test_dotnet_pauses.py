@@ -29,7 +29,7 @@ def test_collections_still_run_in_the_background(shell, cuda, toolchain):
     outcome, _ = shell.profile("dotnet", SITES, "background")
     assert outcome.stdout == "True\n"
     run = shell.folder / "run.iprof"
-    first, second = launch_times(run)
+    *_, first, second = launch_times(run)  # Around the try that ran in the background.
     between = stored(run, f"FROM pauses WHERE start_ns BETWEEN {first} AND {second}")
     assert len(between) >= 3  # Two for the one in the background, and one for the next.
 

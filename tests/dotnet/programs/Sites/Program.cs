@@ -167,11 +167,12 @@ static unsafe partial class Program
         // Making the array may have started a background collection, which must not pass for the one below.
         GC.Collect();
         long earlier = GC.GetGCMemoryInfo(GCKind.Background).Index;
-        bool RanInTheBackground() => GC.GetGCMemoryInfo(GCKind.Background).Index > earlier;
-        Kernel.Launch();
-        // The runtime may choose to block all the same.
+        // The runtime may choose to block all the same, and still list the collection as a background one.
+        bool RanInTheBackground() =>
+            GC.GetGCMemoryInfo(GCKind.Background) is { Concurrent: true } last && last.Index > earlier;
         for (int i = 0; i < 10 && !RanInTheBackground(); i++)
         {
+            Kernel.Launch();
             GC.Collect(2, GCCollectionMode.Forced, blocking: false);
             // This one waits for the first.
             GC.Collect();
