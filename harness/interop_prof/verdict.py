@@ -19,6 +19,7 @@ _EXPLAINED_LOSSES = {
     "records_dropped": "CUPTI dropped records",
     "still_running": "it is still running",
     "spool_damaged": "its spool is cut short",
+    "cupti_buffers_taken": "a profiler inside it took CUPTI's records. Turn that profiler off",
     "cupti_failed": "CUPTI refused to start",
     "counters_failed": "its replay for counters failed",
     "opencl_command_failed": "a command failed on the device",
@@ -43,6 +44,7 @@ class Judgement:
 
 
 def judge(profile: Profile) -> Judgement:
+    profile = _without_vain_waits(profile)
     found = [*_losses(profile), *_events(profile), *_refusals(profile), *_unmeasured(profile)]
     others = [diagnostic for diagnostic in found if not TABLE[diagnostic.code].get("empty")]
     if any(TABLE[diagnostic.code].get("partial") for diagnostic in found):
@@ -54,6 +56,15 @@ def judge(profile: Profile) -> Judgement:
     if not explained:
         found.insert(0, _last_resort(profile))
     return Judgement("empty", found if profile.processes else [_or_opencl(each) for each in found])
+
+
+def _without_vain_waits(profile: Profile) -> Profile:
+    """A wait for buffers that another tracer had taken says nothing about the GPU."""
+    robbed = {event.process for event in profile.events if event.event == "cupti_buffers_taken"}
+    events = [
+        each for each in profile.events if each.event != "exit_wait_expired" or each.process not in robbed
+    ]
+    return replace(profile, events=events)
 
 
 def _or_opencl(diagnostic: Diagnostic) -> Diagnostic:

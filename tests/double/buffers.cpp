@@ -29,7 +29,9 @@ struct Buffer {
 
 CUpti_BuffersCallbackRequestFunc request = nullptr;
 CUpti_BuffersCallbackCompleteFunc complete = nullptr;
-bool enabled[CUPTI_ACTIVITY_KIND_COUNT], pinned = false;
+CUpti_BuffersCallbackRequestFunc_v2 request_v2 = nullptr;
+CUpti_BuffersCallbackCompleteFunc_v2 complete_v2 = nullptr;
+bool enabled[CUPTI_ACTIVITY_KIND_COUNT], pinned = false, chosen = false;
 std::mutex filling, delivering;
 auto& buffers = *new std::vector<Buffer>;
 std::atomic<size_t> dropped{0}, made{0};
@@ -45,6 +47,16 @@ void clash(std::atomic<int>& ours, const std::atomic<int>& theirs) {
   --ours;
 }
 
+// Once a process has called one family of functions, the other is refused.
+enum Family { kNeither, kFirst, kV2 };
+bool refused(Family family) {
+  static Family called = kNeither;
+  if (called == kNeither) called = family;
+  return called != family;
+}
+#define ONLY_IN(family) \
+  if (refused(family)) return CUPTI_ERROR_NOT_COMPATIBLE
+
 // Timestamps in device memory cannot be read once a kernel has faulted.
 template <typename Record>
 void settle(Record& record, CUcontext context, uint64_t now) {
@@ -56,9 +68,12 @@ void hand_over(const Buffer& buffer, uint64_t now) {
     if (slot->any.kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) settle(slot->kernel, slot->context, now);
     if (slot->any.kind == CUPTI_ACTIVITY_KIND_MEMCPY) settle(slot->copy, slot->context, now);
     if (slot->any.kind == CUPTI_ACTIVITY_KIND_MEMSET) settle(slot->fill, slot->context, now);
+    if (chosen) keep_chosen_fields(slot->any);
   }
   auto* bytes = reinterpret_cast<uint8_t*>(buffer.slots);
-  complete(nullptr, 0, bytes, buffer.capacity * sizeof(Slot), buffer.used * sizeof(Slot));
+  size_t size = buffer.capacity * sizeof(Slot), used = buffer.used * sizeof(Slot);
+  auto about = describe_layouts();
+  complete_v2 ? complete_v2(bytes, size, used, &about) : complete(nullptr, 0, bytes, size, used);
 }
 
 void deliver(bool only_full, bool forced) {
@@ -84,7 +99,8 @@ void append(const Slot& slot, uint64_t end) {
   if (open == buffers.rend()) {
     uint8_t* bytes;
     size_t size, most;
-    request(&bytes, &size, &most);
+    CUpti_BufferCallbackRequestInfo about{sizeof about};
+    request_v2 ? request_v2(&bytes, &size, &most, &about) : request(&bytes, &size, &most);
     if (!bytes) return void(++dropped);
     buffers.push_back({reinterpret_cast<Slot*>(bytes), size / sizeof(Slot), 0, std::this_thread::get_id(), 0});
     open = buffers.rbegin();
@@ -116,6 +132,39 @@ void configure(CUpti_ActivityKernel9& kernel, const Work& work) {
   kernel.staticSharedMemory = attribute_of(work.function, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
 }
 
+CUptiResult enable(CUpti_ActivityKind kind) {
+  enabled[kind] = true;
+  for (int id = 0; kind == CUPTI_ACTIVITY_KIND_DEVICE && id < option("DOUBLE_DEVICES", 1); ++id) {
+    if (getenv("CUDA_VISIBLE_DEVICES") && !*getenv("CUDA_VISIBLE_DEVICES")) break;
+    Slot slot;
+    memset(&slot, 0, sizeof slot);
+    slot.device.kind = kind;
+    slot.device.id = id;
+    slot.device.name = "Test double";
+    slot.device.isCudaVisible = 1;
+    slot.device.numMultiprocessors = 16;
+    slot.device.maxWarpsPerMultiprocessor = 64;
+    slot.device.maxBlocksPerMultiprocessor = 32;
+    slot.device.maxRegistersPerMultiprocessor = 64 * 1024;
+    slot.device.maxSharedMemoryPerMultiprocessor = 228 * 1024;
+    append(slot, 0);
+  }
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult next_record(uint8_t* bytes, size_t used, CUpti_Activity** record) {
+  uint8_t* next = *record ? reinterpret_cast<uint8_t*>(*record) + sizeof(Slot) : bytes;
+  if (next >= bytes + used) return CUPTI_ERROR_MAX_LIMIT_REACHED;
+  *record = reinterpret_cast<CUpti_Activity*>(next);
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult set(CUpti_ActivityAttribute attribute, void* value) {
+  if (attribute == CUPTI_ACTIVITY_ATTR_MEM_ALLOCATION_TYPE_HOST_PINNED) pinned = *static_cast<uint8_t*>(value);
+  if (attribute == CUPTI_ACTIVITY_ATTR_USER_DEFINED_RECORDS) chosen = *static_cast<uint8_t*>(value);
+  return CUPTI_SUCCESS;
+}
+
 }  // namespace
 
 void add_record(const Work& work, CUcontext context, unsigned stream, uint64_t start, uint64_t end) {
@@ -145,28 +194,6 @@ void add_record(const Work& work, CUcontext context, unsigned stream, uint64_t s
   append(slot, end);
 }
 
-CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
-  enabled[kind] = true;
-  for (int id = 0; kind == CUPTI_ACTIVITY_KIND_DEVICE && id < option("DOUBLE_DEVICES", 1); ++id) {
-    if (getenv("CUDA_VISIBLE_DEVICES") && !*getenv("CUDA_VISIBLE_DEVICES")) break;
-    Slot slot;
-    memset(&slot, 0, sizeof slot);
-    slot.device.kind = kind;
-    slot.device.id = id;
-    slot.device.name = "Test double";
-    slot.device.isCudaVisible = 1;
-    slot.device.numMultiprocessors = 16;
-    slot.device.maxWarpsPerMultiprocessor = 64;
-    slot.device.maxBlocksPerMultiprocessor = 32;
-    slot.device.maxRegistersPerMultiprocessor = 64 * 1024;
-    slot.device.maxSharedMemoryPerMultiprocessor = 228 * 1024;
-    append(slot, 0);
-  }
-  return CUPTI_SUCCESS;
-}
-
-CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) { return enabled[kind] = false, CUPTI_SUCCESS; }
-
 CUptiResult cuptiActivityFlushAll(uint32_t flags) {
   clash(flushing, writing);
   deliver(false, flags & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
@@ -175,28 +202,71 @@ CUptiResult cuptiActivityFlushAll(uint32_t flags) {
 
 CUptiResult cuptiActivityFlushPeriod(uint32_t) { return CUPTI_SUCCESS; }
 
+CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
+  ONLY_IN(kFirst);
+  return enable(kind);
+}
+
+CUptiResult cuptiActivityEnable_v2(CUpti_SubscriberHandle, CUpti_ActivityKind kind, CUpti_ActivityConfig* config) {
+  ONLY_IN(kV2);
+  if (!config->fieldSelection.numFields || config->fieldSelection.pFieldIds[0] != 0) return CUPTI_ERROR_INVALID_PARAMETER;
+  choose_fields(kind, config->fieldSelection);
+  return enable(kind);
+}
+
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
+  ONLY_IN(kFirst);
+  return enabled[kind] = false, CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityDisable_v2(CUpti_SubscriberHandle, CUpti_ActivityKind kind, CUpti_ActivityConfig*) {
+  ONLY_IN(kV2);
+  return enabled[kind] = false, CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiActivityGetNextRecord(uint8_t* bytes, size_t used, CUpti_Activity** record) {
-  uint8_t* next = *record ? reinterpret_cast<uint8_t*>(*record) + sizeof(Slot) : bytes;
-  if (next >= bytes + used) return CUPTI_ERROR_MAX_LIMIT_REACHED;
-  *record = reinterpret_cast<CUpti_Activity*>(next);
-  return CUPTI_SUCCESS;
+  ONLY_IN(kFirst);
+  return next_record(bytes, used, record);
+}
+
+CUptiResult cuptiActivityGetNextRecord_v2(CUpti_SubscriberHandle, uint8_t* bytes, size_t used, CUpti_Activity** record) {
+  ONLY_IN(kV2);
+  return next_record(bytes, used, record);
 }
 
 CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext, uint32_t, size_t* count) {
-  *count = dropped.exchange(0);
-  return CUPTI_SUCCESS;
+  ONLY_IN(kFirst);
+  return *count = dropped.exchange(0), CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityGetNumDroppedRecords_v2(CUpti_SubscriberHandle, CUcontext, uint32_t, size_t* count) {
+  ONLY_IN(kV2);
+  return *count = dropped.exchange(0), CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc on_request,
                                            CUpti_BuffersCallbackCompleteFunc on_complete) {
-  request = on_request;
-  complete = on_complete;
+  ONLY_IN(kFirst);
+  return request = on_request, complete = on_complete, CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityRegisterCallbacks_v2(CUpti_SubscriberHandle, CUpti_BuffersCallbackRequestFunc_v2 on_request,
+                                              CUpti_BuffersCallbackCompleteFunc_v2 on_complete) {
+  ONLY_IN(kV2);
+  return request_v2 = on_request, complete_v2 = on_complete, CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc) {
+  ONLY_IN(kFirst);
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc) { return CUPTI_SUCCESS; }
-
 CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute attribute, size_t*, void* value) {
-  if (attribute == CUPTI_ACTIVITY_ATTR_MEM_ALLOCATION_TYPE_HOST_PINNED) pinned = *static_cast<uint8_t*>(value);
-  return CUPTI_SUCCESS;
+  ONLY_IN(kFirst);
+  return set(attribute, value);
+}
+
+CUptiResult cuptiActivitySetAttribute_v2(CUpti_SubscriberHandle, CUpti_ActivityAttribute attribute, size_t*, void* value) {
+  ONLY_IN(kV2);
+  return set(attribute, value);
 }

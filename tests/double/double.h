@@ -79,11 +79,14 @@ uint64_t spend_call_time();
 CUresult submit(const Work& work, CUstream stream);
 CUresult wait_for(CUcontext context, uint64_t time);
 
-// CUPTI: callbacks.cpp, buffers.cpp and profiler.cpp.
+// CUPTI: callbacks.cpp, buffers.cpp, fields.cpp and profiler.cpp.
 extern std::atomic<bool> shut_down;
 extern thread_local uint32_t correlation;
 void notify_resource(CUpti_CallbackIdResource id, CUcontext context);
 void add_record(const Work& work, CUcontext context, unsigned stream, uint64_t start, uint64_t end);
+void choose_fields(CUpti_ActivityKind kind, const CUpti_ActivityFieldSelection& selection);
+void keep_chosen_fields(CUpti_Activity& record);
+CUpti_BufferCallbackCompleteInfo describe_layouts();
 bool replay(const Work& work, CUcontext context, unsigned stream);
 
 // Sends the entry callback when made, and the return callback from `returning`.

@@ -71,7 +71,7 @@ CUptiResult cuptiProfilerHostConfigAddMetrics(CUpti_Profiler_Host_ConfigAddMetri
   return metrics->pHostObject->refused ? CUPTI_ERROR_INVALID_METRIC_NAME : CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiGetVersion(uint32_t* version) { return *version = option("DOUBLE_CUPTI_VERSION", 130000), CUPTI_SUCCESS; }
+CUptiResult cuptiGetVersion(uint32_t* version) { return *version = option("DOUBLE_CUPTI_VERSION", 130500), CUPTI_SUCCESS; }
 CUptiResult cuptiGetContextId(CUcontext context, uint32_t* id) { return *id = context->id, CUPTI_SUCCESS; }
 CUptiResult cuptiGetDeviceId(CUcontext context, uint32_t* id) { return *id = context->device, CUPTI_SUCCESS; }
 

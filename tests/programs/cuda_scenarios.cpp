@@ -337,6 +337,22 @@ void subscribes() {
   Gpu().spin(3);
 }
 
+// A tracer that asks for records without subscribing.
+void traces_itself() {
+  Gpu gpu;
+  gpu.spin(1, 100000000);
+  auto lend = [](uint8_t** bytes, size_t* size, size_t* most) { *bytes = new uint8_t[*size = 1 << 20], *most = 0; };
+  auto take = [](CUcontext, uint32_t, uint8_t* bytes, size_t, size_t used) {
+    for (CUpti_Activity* record = nullptr; !FROM(cupti, cuptiActivityGetNextRecord)(bytes, used, &record);)
+      if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) say(reinterpret_cast<CUpti_ActivityKernel9*>(record)->name);
+  };
+  if (FROM(cupti, cuptiActivityRegisterCallbacks)(lend, take) ||
+      FROM(cupti, cuptiActivityEnable)(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL))
+    say("refused");
+  gpu.spin(3), cuCtxSynchronize();
+  CHECK(FROM(cupti, cuptiActivityFlushAll)(0));
+}
+
 const std::map<std::string, void (*)()> kScenarios = {
     {"everything", everything},
     {"runtime-api", runtime_api},
@@ -360,6 +376,7 @@ const std::map<std::string, void (*)()> kScenarios = {
     {"streaming", streaming},
     {"exit-under-threads", exit_under_threads},
     {"subscribes", subscribes},
+    {"traces-itself", traces_itself},
     {"detaches", detaches},
     {"arguments", arguments},
     {"unknown-memory", unknown_memory},

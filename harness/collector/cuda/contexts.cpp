@@ -40,6 +40,11 @@ void expect_unknown_contexts() {
   some_are_unknown = true;
 }
 
+bool has_unknown_contexts() {
+  std::lock_guard lock(mutex);
+  return some_are_unknown;
+}
+
 bool is_fault(int status) {
   return status == CUDA_ERROR_ILLEGAL_ADDRESS || status == CUDA_ERROR_LAUNCH_TIMEOUT || status == CUDA_ERROR_ASSERT ||
          (status >= CUDA_ERROR_HARDWARE_STACK_ERROR && status <= CUDA_ERROR_LAUNCH_FAILED);

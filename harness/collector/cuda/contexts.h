@@ -9,6 +9,7 @@ void add_context(CUcontext context);
 void remove_context(CUcontext context);
 // After a late start. An older context becomes known only if a call in it reports a fault.
 void expect_unknown_contexts();
+bool has_unknown_contexts();
 
 // Whether a status is one that every later call in the context returns too. The runtime's numbers for
 // these are the driver's.

@@ -3,6 +3,7 @@
 
 #include "call_sites.h"
 #include "cuda/activity.h"
+#include "cuda/buffers.h"
 #include "cuda/callbacks.h"
 #include "cuda/libraries.h"
 #include "flusher.h"
@@ -43,7 +44,7 @@ void start() {
     return record_failure(result, version);
   // If only the timings cannot be had, the ledger still counts what is lost.
   CUptiResult result = enable_callbacks(subscriber);
-  if (result || (result = start_activity())) record_failure(result, version);
+  if (result || (result = start_activity(subscriber))) record_failure(result, version);
   record_event(Event::traced, int(Api::cuda));
   add_source(kActivity);
   start_agent();

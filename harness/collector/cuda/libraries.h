@@ -21,7 +21,17 @@ namespace collector::cuda {
   F(cuptiEnableDomain)                       \
   F(cuptiGetResultString)                    \
   F(cuptiGetStreamIdEx)                      \
+  F(cuptiGetVersion)                         \
   F(cuptiSubscribe)
+
+// For records of chosen fields. These are null in an older CUPTI.
+#define NEWER_CUPTI_FUNCTIONS(F)          \
+  F(cuptiActivityDisable_v2)              \
+  F(cuptiActivityEnable_v2)               \
+  F(cuptiActivityGetNextRecord_v2)        \
+  F(cuptiActivityGetNumDroppedRecords_v2) \
+  F(cuptiActivityRegisterCallbacks_v2)    \
+  F(cuptiActivitySetAttribute_v2)
 
 #define DRIVER_FUNCTIONS(F)        \
   F(cuCtxGetDevice)                \
@@ -40,6 +50,7 @@ namespace collector::cuda {
 #define DECLARE(name) decltype(&::name) name;
 struct Cupti {
   CUPTI_FUNCTIONS(DECLARE)
+  NEWER_CUPTI_FUNCTIONS(DECLARE)
 };
 struct Driver {
   DRIVER_FUNCTIONS(DECLARE)

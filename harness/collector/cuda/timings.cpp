@@ -1,5 +1,3 @@
-// Each CUPTI release from 12.6 on only adds fields to the end of these records, so the oldest layout
-// reads them all.
 #include "cuda/timings.h"
 
 #include "ledger.h"
@@ -22,68 +20,59 @@ Memory memory(unsigned kind) {
   }
 }
 
-template <typename Activity>
 WorkRecord work(Op op, const Activity& activity) {
   WorkRecord record{};
   record.api = Api::cuda;
   record.op = op;
-  record.start = activity.start;
-  record.end = activity.end;
-  record.correlation = activity.correlationId;
-  record.device = activity.deviceId;
-  record.context = activity.contextId;
-  record.stream = activity.streamId;
-  record.graph = activity.graphId;
+  record.start = activity[Field::start];
+  record.end = activity[Field::end];
+  record.correlation = activity[Field::correlation];
+  record.device = activity[Field::device];
+  record.context = activity[Field::context];
+  record.stream = activity[Field::stream];
+  record.graph = activity[Field::graph];
   return record;
 }
 
-WorkRecord kernel(Writer& writer, const CUpti_ActivityKernel9& activity) {
+WorkRecord kernel(Writer& writer, const Activity& activity) {
   WorkRecord record = work(Op::launch, activity);
-  record.kernel = writer.text(activity.name);
-  record.block_x = activity.blockX;
-  record.block_y = activity.blockY;
-  record.block_z = activity.blockZ;
-  record.global_x = uint64_t(activity.gridX) * activity.blockX;
-  record.global_y = uint64_t(activity.gridY) * activity.blockY;
-  record.global_z = uint64_t(activity.gridZ) * activity.blockZ;
-  record.registers = activity.registersPerThread;
-  record.static_shared = activity.staticSharedMemory;
-  record.dynamic_shared = activity.dynamicSharedMemory;
-  record.local_memory = activity.localMemoryPerThread;
+  record.kernel = writer.text(activity.name());
+  record.block_x = activity[Field::block_x];
+  record.block_y = activity[Field::block_y];
+  record.block_z = activity[Field::block_z];
+  record.global_x = activity[Field::grid_x] * record.block_x;
+  record.global_y = activity[Field::grid_y] * record.block_y;
+  record.global_z = activity[Field::grid_z] * record.block_z;
+  record.registers = activity[Field::registers];
+  record.static_shared = activity[Field::static_shared];
+  record.dynamic_shared = activity[Field::dynamic_shared];
+  record.local_memory = activity[Field::local_memory];
   return record;
 }
 
-template <typename Activity>
-WorkRecord copy(const Activity& activity) {
+WorkRecord transfer(Op op, const Activity& activity) {
   static_assert(int(Direction::HtoA) == CUPTI_ACTIVITY_MEMCPY_KIND_HTOA &&
                 int(Direction::PtoP) == CUPTI_ACTIVITY_MEMCPY_KIND_PTOP);
-  WorkRecord record = work(Op::copy, activity);
-  record.bytes = activity.bytes;
-  if (activity.copyKind <= CUPTI_ACTIVITY_MEMCPY_KIND_PTOP) record.direction = Direction(activity.copyKind);
-  record.source = memory(activity.srcKind);
-  record.target = memory(activity.dstKind);
+  WorkRecord record = work(op, activity);
+  record.bytes = activity[Field::bytes];
+  if (auto kind = activity[Field::direction]; kind <= CUPTI_ACTIVITY_MEMCPY_KIND_PTOP) record.direction = Direction(kind);
+  record.source = memory(activity[Field::source]);
+  record.target = memory(activity[Field::target]);
   return record;
 }
 
-WorkRecord fill(const CUpti_ActivityMemset4& activity) {
-  WorkRecord record = work(Op::memset, activity);
-  record.bytes = activity.bytes;
-  record.target = memory(activity.memoryKind);
-  return record;
-}
-
-void record_device(Writer& writer, const CUpti_ActivityDevice5& activity) {
-  if (!activity.isCudaVisible) return;
+void record_device(Writer& writer, const Activity& activity) {
+  if (!activity[Field::visible]) return;
   DeviceRecord record{};
   record.api = Api::cuda;
-  record.id = activity.id;
-  record.name = writer.text(activity.name);
-  record.memory_bytes = activity.globalMemorySize;
-  record.multiprocessors = activity.numMultiprocessors;
-  record.warps_per_multiprocessor = activity.maxWarpsPerMultiprocessor;
-  record.blocks_per_multiprocessor = activity.maxBlocksPerMultiprocessor;
-  record.registers_per_multiprocessor = activity.maxRegistersPerMultiprocessor;
-  record.shared_per_multiprocessor = activity.maxSharedMemoryPerMultiprocessor;
+  record.id = activity[Field::device];
+  record.name = writer.text(activity.name());
+  record.memory_bytes = activity[Field::bytes];
+  record.multiprocessors = activity[Field::multiprocessors];
+  record.warps_per_multiprocessor = activity[Field::most_warps];
+  record.blocks_per_multiprocessor = activity[Field::most_blocks];
+  record.registers_per_multiprocessor = activity[Field::most_registers];
+  record.shared_per_multiprocessor = activity[Field::most_shared];
   writer.append(record);
 }
 
@@ -92,22 +81,16 @@ void keep(Writer& writer, const WorkRecord& record) {
   if (capturing() || record.correlation <= last_captured) writer.append(record);
 }
 
-template <typename T>
-const T& as(const CUpti_Activity& activity) {
-  return reinterpret_cast<const T&>(activity);
-}
-
 }  // namespace
 
-void record_activity(Writer& writer, const CUpti_Activity& activity) {
-  switch (activity.kind) {
+void record_activity(Writer& writer, const Activity& activity) {
+  switch (activity.record.kind) {
     case CUPTI_ACTIVITY_KIND_KERNEL:
-    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
-      return keep(writer, kernel(writer, as<CUpti_ActivityKernel9>(activity)));
-    case CUPTI_ACTIVITY_KIND_MEMCPY: return keep(writer, copy(as<CUpti_ActivityMemcpy5>(activity)));
-    case CUPTI_ACTIVITY_KIND_MEMCPY2: return keep(writer, copy(as<CUpti_ActivityMemcpyPtoP4>(activity)));
-    case CUPTI_ACTIVITY_KIND_MEMSET: return keep(writer, fill(as<CUpti_ActivityMemset4>(activity)));
-    case CUPTI_ACTIVITY_KIND_DEVICE: return record_device(writer, as<CUpti_ActivityDevice5>(activity));
+    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: return keep(writer, kernel(writer, activity));
+    case CUPTI_ACTIVITY_KIND_MEMCPY:
+    case CUPTI_ACTIVITY_KIND_MEMCPY2: return keep(writer, transfer(Op::copy, activity));
+    case CUPTI_ACTIVITY_KIND_MEMSET: return keep(writer, transfer(Op::memset, activity));
+    case CUPTI_ACTIVITY_KIND_DEVICE: return record_device(writer, activity);
     default: return;
   }
 }

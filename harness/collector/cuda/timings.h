@@ -1,13 +1,12 @@
 #pragma once
 
-#include <cupti.h>
-
+#include "cuda/fields.h"
 #include "writer.h"
 
 namespace collector::cuda {
 
-// Writes one of CUPTI's records to the spool. A kind that we did not ask for is skipped.
-void record_activity(Writer& writer, const CUpti_Activity& activity);
+// Writes one of CUPTI's records to the spool.
+void record_activity(Writer& writer, const Activity& activity);
 
 // Called at each ProfilerStop: work from later calls is outside the capture range, until it opens again.
 void end_capture_range(uint32_t correlation);

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "cuda/activity.h"
+#include "cuda/buffers.h"
 #include "cuda/contexts.h"
 #include "cuda/counters/captures.h"
 #include "cuda/counters/choice.h"

@@ -1,0 +1,135 @@
+#include "cuda/buffers.h"
+
+#include <mutex>
+
+#include "cuda/contexts.h"
+#include "cuda/fields.h"
+#include "cuda/libraries.h"
+#include "cuda/timings.h"
+#include "flusher.h"
+#include "guest.h"
+#include "writer.h"
+
+namespace collector::cuda {
+namespace {
+
+// CUPTI keeps a buffer, one for each thread, while any record in it is unfinished. The size is what SIGKILL can
+// take with that record: at most about 150 kernels, whole or with chosen fields.
+constexpr size_t kWholeSize = 32 * 1024, kChosenSize = 16 * 1024;
+// The first release that is tested with chosen fields.
+constexpr uint32_t kChoosesFields = 130500;
+
+// Buffers are used again, so a steady stream of launches allocates none.
+union Buffer {
+  Buffer* next_free;
+  alignas(64) uint8_t bytes[kWholeSize];
+};
+
+std::mutex pool_mutex;
+Buffer* pool = nullptr;
+std::atomic<int> lent{0};
+// Null while CUPTI writes whole structures.
+CUpti_SubscriberHandle chooser = nullptr;
+
+void CUPTIAPI lend(uint8_t** bytes, size_t* size, size_t* most_records) {
+  std::lock_guard lock(pool_mutex);
+  Buffer* buffer = pool;
+  if (buffer) pool = buffer->next_free;
+  else buffer = new (std::nothrow) Buffer;
+  lent += buffer != nullptr;
+  *bytes = buffer ? buffer->bytes : nullptr;  // Without one, CUPTI counts its records as dropped.
+  *size = !buffer ? 0 : chooser ? kChosenSize : kWholeSize;
+  *most_records = 0;
+}
+
+bool next_record(uint8_t* bytes, size_t used, CUpti_Activity*& record) {
+  return CUPTI_SUCCESS == (chooser ? cupti.cuptiActivityGetNextRecord_v2(chooser, bytes, used, &record)
+                                   : cupti.cuptiActivityGetNextRecord(bytes, used, &record));
+}
+
+void record_drops(CUcontext context, uint32_t stream) {
+  size_t dropped = 0;
+  if (chooser) cupti.cuptiActivityGetNumDroppedRecords_v2(chooser, context, stream, &dropped);
+  else cupti.cuptiActivityGetNumDroppedRecords(context, stream, &dropped);
+  if (dropped) record_event(Event::records_dropped, dropped);
+}
+
+void take(CUcontext context, uint32_t stream, uint8_t* bytes, size_t used, const Layouts& layouts) {
+  quietly([&] {
+    if (Writer* writer = Writer::get())
+      for (CUpti_Activity* record = nullptr; used && next_record(bytes, used, record);)
+        if (auto activity = layouts.read(*record)) record_activity(*writer, *activity);
+    record_drops(context, stream);
+  });
+  if (!bytes) return;
+  std::lock_guard lock(pool_mutex);
+  auto* buffer = reinterpret_cast<Buffer*>(bytes);
+  buffer->next_free = pool;
+  pool = buffer;
+  --lent;
+}
+
+template <typename Value>
+CUptiResult set(CUpti_ActivityAttribute attribute, Value value) {
+  size_t size = sizeof value;
+  return chooser ? cupti.cuptiActivitySetAttribute_v2(chooser, attribute, &size, &value)
+                 : cupti.cuptiActivitySetAttribute(attribute, &size, &value);
+}
+
+// This comes first. It takes the _v2 functions, and once a process has called one of either family, CUPTI refuses
+// the other. A process that was using CUDA before we came may have a tracer of its own.
+void choose_fields(CUpti_SubscriberHandle subscriber) {
+  uint32_t version = 0;
+  if (cupti.cuptiGetVersion(&version) || version < kChoosesFields || has_unknown_contexts()) return;
+  chooser = subscriber;
+  if (set(CUPTI_ACTIVITY_ATTR_USER_DEFINED_RECORDS, uint8_t{1})) chooser = nullptr;
+}
+
+CUptiResult share_clock() {
+  if (!chooser) return cupti.cuptiActivityRegisterTimestampCallback(now);
+  return set(CUPTI_ACTIVITY_ATTR_TIMESTAMP_CALLBACK, CUpti_TimestampCallbackFunc{now});
+}
+
+CUptiResult register_buffers() {
+  if (!chooser)
+    return cupti.cuptiActivityRegisterCallbacks(lend, [](auto context, auto stream, auto bytes, auto, auto used) {
+      take(context, stream, bytes, used, Layouts());
+    });
+  return cupti.cuptiActivityRegisterCallbacks_v2(
+      chooser, [](auto bytes, auto size, auto most_records, auto) { lend(bytes, size, most_records); },
+      [](auto bytes, auto, auto used, auto about) { take(nullptr, 0, bytes, used, Layouts(*about)); });
+}
+
+CUptiResult enable(CUpti_ActivityKind kind) {
+  if (!chooser) return cupti.cuptiActivityEnable(kind);
+  std::vector<int> ids = field_ids(kind);
+  CUpti_ActivityConfig config{};
+  config.structSize = CUPTI_ACTIVITY_STRUCT_SIZE(CUpti_ActivityConfig, fieldSelection);
+  config.fieldSelection = {sizeof config.fieldSelection, ids.size(), ids.data()};
+  return cupti.cuptiActivityEnable_v2(chooser, kind, &config);
+}
+
+}  // namespace
+
+bool buffers_are_out() { return lent > 0; }
+
+void time_kernels(bool on) {
+  if (on) enable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+  else if (chooser) cupti.cuptiActivityDisable_v2(chooser, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, nullptr);
+  else cupti.cuptiActivityDisable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
+}
+
+CUptiResult start_activity(CUpti_SubscriberHandle subscriber) {
+  choose_fields(subscriber);
+  // By default the GPU writes its timestamps to device memory, which cannot be read after a fault: the
+  // kernels before the faulty one would lose theirs. Confidential-computing devices refuse this setting.
+  set(CUPTI_ACTIVITY_ATTR_MEM_ALLOCATION_TYPE_HOST_PINNED, uint8_t{1});
+  if (CUptiResult result = share_clock()) return result;
+  if (CUptiResult result = register_buffers()) return result;
+  if (CUptiResult result = cupti.cuptiActivityFlushPeriod(kFlushPeriod / kMillisecond)) return result;
+  for (auto kind : kKinds)
+    if (CUptiResult result = enable(kind)) return result;
+  return CUPTI_SUCCESS;
+}
+
+}  // namespace collector::cuda
