@@ -49,3 +49,8 @@ def test_under_an_older_one_it_takes_the_timings_and_is_blamed(shell, older):
     assert (outcome.status, outcome.stdout) == (0, "spin\n" * 4)
     assert (report["verdict"], launches(report), codes(report)) == ("partial", (4, 0, 0), ["timings-lost"])
     assert "a profiler inside it took CUPTI's records" in message(report, "timings-lost")
+
+
+def test_an_earlier_tracers_buffer_is_not_mistaken_for_ours(shell, double):
+    outcome, report = shell.profile("exec", *scenario("traced-first"))
+    assert (outcome.status, report["verdict"], launches(report)) == (0, "complete", (3, 3, 0))

@@ -353,6 +353,16 @@ void traces_itself() {
   CHECK(FROM(cupti, cuptiActivityFlushAll)(0));
 }
 
+// A tracer that has a buffer out before the collector starts.
+void traced_first() {
+  auto lend = [](uint8_t** bytes, size_t* size, size_t* most) { *bytes = new uint8_t[*size = 1 << 20], *most = 0; };
+  CHECK(FROM(cupti, cuptiActivityRegisterCallbacks)(lend, [](auto...) {}));
+  CHECK(FROM(cupti, cuptiActivityEnable)(CUPTI_ACTIVITY_KIND_DEVICE));
+  Gpu gpu;
+  CHECK(FROM(cupti, cuptiActivityFlushAll)(0));
+  gpu.spin(3);
+}
+
 const std::map<std::string, void (*)()> kScenarios = {
     {"everything", everything},
     {"runtime-api", runtime_api},
@@ -377,6 +387,7 @@ const std::map<std::string, void (*)()> kScenarios = {
     {"exit-under-threads", exit_under_threads},
     {"subscribes", subscribes},
     {"traces-itself", traces_itself},
+    {"traced-first", traced_first},
     {"detaches", detaches},
     {"arguments", arguments},
     {"unknown-memory", unknown_memory},

@@ -42,7 +42,10 @@ void poll() {
 bool force() {
   if (!buffers_are_out()) return false;
   Interval interval(kLastPatience);
-  return !cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) && interval.is_clear() && buffers_are_out();
+  uint64_t so_far = submissions();
+  bool alone = interval.is_clear();
+  if (cupti.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) != CUPTI_SUCCESS) return false;
+  return alone && submissions() == so_far && buffers_are_out();
 }
 
 void abandon() {

@@ -1,6 +1,7 @@
 #include "cuda/buffers.h"
 
 #include <mutex>
+#include <utility>
 
 #include "cuda/contexts.h"
 #include "cuda/fields.h"
@@ -20,13 +21,14 @@ constexpr size_t kWholeSize = 32 * 1024, kChosenSize = 16 * 1024;
 constexpr uint32_t kChoosesFields = 130500;
 
 // Buffers are used again, so a steady stream of launches allocates none.
-union Buffer {
-  Buffer* next_free;
+struct Buffer {
   alignas(64) uint8_t bytes[kWholeSize];
+  Buffer *next_free, *next_made;
 };
 
 std::mutex pool_mutex;
 Buffer* pool = nullptr;
+std::atomic<Buffer*> made{nullptr};
 std::atomic<int> lent{0};
 // Null while CUPTI writes whole structures.
 CUpti_SubscriberHandle chooser = nullptr;
@@ -35,11 +37,21 @@ void CUPTIAPI lend(uint8_t** bytes, size_t* size, size_t* most_records) {
   std::lock_guard lock(pool_mutex);
   Buffer* buffer = pool;
   if (buffer) pool = buffer->next_free;
-  else buffer = new (std::nothrow) Buffer;
+  else if ((buffer = new (std::nothrow) Buffer)) buffer->next_made = made, made = buffer;
   lent += buffer != nullptr;
   *bytes = buffer ? buffer->bytes : nullptr;  // Without one, CUPTI counts its records as dropped.
   *size = !buffer ? 0 : chooser ? kChosenSize : kWholeSize;
   *most_records = 0;
+}
+
+// CUPTI also gives us the buffers of a tracer that registered before we did. Those are not ours to lend.
+void put_back(const uint8_t* bytes) {
+  Buffer* buffer = made;
+  while (buffer && buffer->bytes != bytes) buffer = buffer->next_made;
+  if (!buffer) return;
+  std::lock_guard lock(pool_mutex);
+  buffer->next_free = std::exchange(pool, buffer);
+  --lent;
 }
 
 bool next_record(uint8_t* bytes, size_t used, CUpti_Activity*& record) {
@@ -61,12 +73,7 @@ void take(CUcontext context, uint32_t stream, uint8_t* bytes, size_t used, const
         if (auto activity = layouts.read(*record)) record_activity(*writer, *activity);
     record_drops(context, stream);
   });
-  if (!bytes) return;
-  std::lock_guard lock(pool_mutex);
-  auto* buffer = reinterpret_cast<Buffer*>(bytes);
-  buffer->next_free = pool;
-  pool = buffer;
-  --lent;
+  put_back(bytes);
 }
 
 template <typename Value>
