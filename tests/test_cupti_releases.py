@@ -51,6 +51,13 @@ def test_under_an_older_one_it_takes_the_timings_and_is_blamed(shell, older):
     assert "a profiler inside it took CUPTI's records" in message(report, "timings-lost")
 
 
-def test_an_earlier_tracers_buffer_is_not_mistaken_for_ours(shell, double):
+def test_a_tracer_that_came_first_is_blamed(shell, cuda):
     outcome, report = shell.profile("exec", *scenario("traced-first"))
+    assert (outcome.status, launches(report)) == (0, (3, 0, 0))
+    assert (report["verdict"], codes(report)) == ("partial", ["cupti-in-use", "timings-lost"])
+    assert "another profiler holds CUPTI" in message(report, "timings-lost")
+
+
+def test_under_an_older_one_its_buffer_is_not_mistaken_for_ours(shell, older):
+    outcome, report = shell.profile("exec", *scenario("traced-first"), env=older)
     assert (outcome.status, report["verdict"], launches(report)) == (0, "complete", (3, 3, 0))

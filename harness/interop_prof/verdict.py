@@ -20,6 +20,7 @@ _EXPLAINED_LOSSES = {
     "still_running": "it is still running",
     "spool_damaged": "its spool is cut short",
     "cupti_buffers_taken": "a profiler inside it took CUPTI's records. Turn that profiler off",
+    "cupti_subscribed": "another profiler holds CUPTI",
     "cupti_failed": "CUPTI refused to start",
     "counters_failed": "its replay for counters failed",
     "opencl_command_failed": "a command failed on the device",

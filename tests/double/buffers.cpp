@@ -258,7 +258,10 @@ CUptiResult cuptiActivityRegisterCallbacks_v2(CUpti_SubscriberHandle, CUpti_Buff
 
 CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc) {
   ONLY_IN(kFirst);
-  return CUPTI_SUCCESS;
+  uint32_t version;
+  cuptiGetVersion(&version);
+  bool too_late = version >= 130500 && std::count(std::begin(enabled), std::end(enabled), true);
+  return too_late ? CUPTI_ERROR_NOT_COMPATIBLE : CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute attribute, size_t*, void* value) {

@@ -93,8 +93,10 @@ void choose_fields(CUpti_SubscriberHandle subscriber) {
 }
 
 CUptiResult share_clock() {
-  if (!chooser) return cupti.cuptiActivityRegisterTimestampCallback(now);
-  return set(CUPTI_ACTIVITY_ATTR_TIMESTAMP_CALLBACK, CUpti_TimestampCallbackFunc{now});
+  if (chooser) return set(CUPTI_ACTIVITY_ATTR_TIMESTAMP_CALLBACK, CUpti_TimestampCallbackFunc{now});
+  // CUPTI 13.5 keeps its clock once a tracer has asked for records, even one that never subscribed.
+  CUptiResult result = cupti.cuptiActivityRegisterTimestampCallback(now);
+  return result == CUPTI_ERROR_NOT_COMPATIBLE ? CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED : result;
 }
 
 CUptiResult register_buffers() {
