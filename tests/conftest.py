@@ -90,9 +90,15 @@ def gpu(has_gpu):
 
 
 @pytest.fixture
-def counters(has_gpu, tmp_path_factory):
-    """A GPU lends its counters to one process at a time."""
-    with (tmp_path_factory.getbasetemp().parent / "counters.lock").open("w") as lock:
-        if has_gpu:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+def gpu_alone():
+    """For a test that reads counters or judges timings. Other tests keep a GPU busy, and crash kernels."""
+
+
+@pytest.fixture(autouse=True)
+def gpu_turn(request, has_gpu, tmp_path_factory):
+    if not has_gpu:
+        yield
+        return
+    with (tmp_path_factory.getbasetemp().parent / "gpu.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX if "gpu_alone" in request.fixturenames else fcntl.LOCK_SH)
         yield

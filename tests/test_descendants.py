@@ -9,7 +9,7 @@ import sys
 import psutil
 import pytest
 
-from profiles import codes, launches, message, scenario
+from profiles import codes, launch_times, launches, message, scenario
 from running import TARGETS, until, without_ours
 
 
@@ -65,7 +65,7 @@ def test_a_forked_child_records_by_itself(shell, cuda):
 def test_threads_that_still_launch_at_exit_lose_nothing(shell, cuda):
     outcome, report = shell.profile("exec", *scenario("exit-under-threads"))
     assert (outcome.status, report["verdict"]) == (0, "complete")
-    assert report["launches"]["seen"] > 1
+    assert report["launches"]["seen"] > 4
 
 
 def test_a_descendant_that_outlives_the_run_makes_it_partial(shell, double):
@@ -101,14 +101,18 @@ def test_a_signal_reaches_the_program_once(shell, to_group):
 
 
 def test_sigkill_while_launches_stream_loses_few_timings(shell, cuda):
-    child = shell.start(*shell.profiling("exec", *scenario("streaming")))
+    least = 200_000 if cuda else 2000
+    child = shell.start(*shell.profiling("exec", *scenario("streaming", least)))
     child.wait_for("ready")
     program_of(child).kill()
     assert child.finish().status == 137
     report = shell.report("run.iprof")
     seen, timed, _ = launches(report)
-    # A real driver queues up to 1,024 launches, which are unfinished.
-    assert seen >= 2000 and seen - timed <= (1024 if cuda else 0) + 320
+    # A real driver queues up to 1,024 launches. CUPTI hands over the finished ones from a thread of its own,
+    # which a busy machine can keep waiting for several of its periods.
+    starts = launch_times(shell.folder / "run.iprof")
+    pending = 1024 + sum(start > starts[-1] - 50e6 for start in starts) if cuda else 0
+    assert seen >= least and seen - timed <= pending + 320 < least / 4
     assert seen == timed or f"no timing for {seen - timed:,} launch" in message(report, "timings-lost")
 
 

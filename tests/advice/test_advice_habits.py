@@ -8,6 +8,8 @@ import pytest
 from interop_prof.advice.rules import RULES
 from running import BUILD, TARGETS
 
+pytestmark = pytest.mark.usefixtures("gpu_alone")
+
 BUILT, SOURCES = BUILD / "tests/advice", Path(__file__).with_name("programs")
 CLASS_PATH = os.pathsep.join(map(str, [BUILT, TARGETS, TARGETS / "lib/*"]))
 # A young generation so large that only System.gc() collects.

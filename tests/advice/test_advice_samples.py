@@ -4,6 +4,8 @@ import pytest
 
 from running import TARGETS
 
+pytestmark = pytest.mark.usefixtures("gpu_alone")
+
 HEALTHY = {
     "JCudaVectorAdd.jar": "cuda",
     "JCudaTexture.jar": "cuda",

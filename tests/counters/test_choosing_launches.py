@@ -6,7 +6,7 @@ from profiles import codes, kernels, launches, message, opencl_scenario, scenari
 
 REVERSE = "tiles::reverse<float, 64>"
 
-pytestmark = pytest.mark.usefixtures("counters")
+pytestmark = pytest.mark.usefixtures("gpu_alone")
 
 
 def measure(shell, *words):

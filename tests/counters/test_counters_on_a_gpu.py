@@ -36,7 +36,7 @@ GOOD_TWINS = {"stream", "uniform", "padded", "compute"}
 SEVERAL_PASSES = "gld_efficiency,branch_efficiency,achieved_occupancy,dram_read_bytes,cta_launched"
 """More than one pass can read, so that the kernel really runs several times."""
 
-pytestmark = pytest.mark.usefixtures("gpu", "counters")
+pytestmark = pytest.mark.usefixtures("gpu", "gpu_alone")
 both_runtimes = pytest.mark.parametrize("runtime", PROGRAMS)
 
 

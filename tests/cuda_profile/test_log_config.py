@@ -114,8 +114,9 @@ def test_enableonstart_waits_for_the_program(old, cuda):
     assert "enableonstart 0" in old.log().text and "capture-range-unused" in old.log().text
 
 
-def test_more_than_four_counters_on_every_launch(old, cuda, counters):
-    old.run(*scenario("queued", 12), config="\n".join(["memtransfersize", *OLD_COUNTERS]), CSV=1)
+def test_more_than_four_counters_on_every_launch(old, cuda, gpu_alone):
+    outcome = old.run(*scenario("queued", 12), config="\n".join(["memtransfersize", *OLD_COUNTERS]), CSV=1)
+    assert outcome.status == 0, outcome.stderr
     log = old.log()
     assert log.columns[4:] == [*OLD_COUNTERS, "memtransfersize"]
     assert [set(OLD_COUNTERS) <= set(row) for row in log.rows] == [True] * 12

@@ -259,14 +259,20 @@ void fork_first() {
 
 void streaming() {
   Gpu gpu;
-  gpu.spin(2000, 0), say("ready");
+  gpu.spin(number, 0), say("ready");
   for (;;) gpu.spin(1, 0);
 }
 
 void exit_under_threads() {
   static Gpu gpu;
+  static std::atomic<int> launching{0};
   for (int i = 0; i < 3; ++i)
-    std::thread([] { cuCtxSetCurrent(gpu.context), gpu.spin(-1, 0, gpu.new_stream()); }).detach();
+    std::thread([] {
+      cuCtxSetCurrent(gpu.context);
+      CUstream stream = gpu.new_stream();
+      gpu.spin(1, 0, stream), ++launching, gpu.spin(-1, 0, stream);
+    }).detach();
+  while (launching < 3) usleep(1000);
   gpu.spin(1, 50000000), cuStreamSynchronize(nullptr);
 }
 
