@@ -2,10 +2,10 @@
 PROGRAMS := build/tests/programs
 
 test-programs: $(PROGRAMS)/cuda_scenarios
-$(PROGRAMS)/cuda_scenarios: tests/programs/cuda_scenarios.cpp $(DOUBLE)
+$(PROGRAMS)/cuda_scenarios: $(wildcard tests/programs/cuda_scenarios/*) $(DOUBLE)
 	@echo "==> Building $(@F)"
 	@mkdir -p $(@D)
-	@$(TEST_CXX) $^ -o $@ -ldl
+	@$(TEST_CXX) $(filter-out %.h,$^) -o $@ -ldl
 
 test-programs: $(PROGRAMS)/open_libraries $(PROGRAMS)/count_system_calls $(PROGRAMS)/libcount_allocations.so
 $(PROGRAMS)/%: tests/programs/%.cpp | build/installed
