@@ -169,8 +169,10 @@ def test_odd_records_cost_nothing_else(shell, double):
     assert (report["verdict"], launches(report), kernels(report)) == ("complete", (3, 3, 0), {"(unnamed)": 3})
 
 
-def test_dropped_records_are_counted(shell, double):
-    _, report = shell.profile("exec", *scenario("many", 1000), env={"DOUBLE_DROP_EVERY": 100})
+@pytest.mark.parametrize("cupti", [130000, 130500])
+def test_dropped_records_are_counted(shell, double, cupti):
+    variables = {"DOUBLE_CUPTI_VERSION": cupti, "DOUBLE_DROP_EVERY": 100}
+    _, report = shell.profile("exec", *scenario("many", 1000), env=variables)
     assert (report["verdict"], launches(report), kernels(report)) == (
         "partial",
         (1000, 990, 0),

@@ -32,12 +32,6 @@ def test_an_older_one_keeps_the_launches_before_a_fault(shell, older):
     assert (launches(report), codes(report)) == ((11, 10, 0), ["kernel-fault", "timings-lost"])
 
 
-def test_an_older_one_counts_its_dropped_records(shell, double):
-    variables = {"DOUBLE_CUPTI_VERSION": 130000, "DOUBLE_DROP_EVERY": 100}
-    _, report = shell.profile("exec", *scenario("many", 1000), env=variables)
-    assert "dropped 10 records" in message(report, "records-dropped")
-
-
 def test_the_programs_own_tracer_is_refused(shell, cuda):
     outcome, report = shell.profile("exec", *scenario("traces-itself"))
     assert (outcome.status, outcome.stdout) == (0, "refused\n")
