@@ -23,6 +23,7 @@ DROPPED = "CUPTI 13.5 no longer supports Test double, whose compute capability i
         ((13, 5), 12080, [9, 0], "nvidia-cuda-cupti-cu12"),
         ((12, 4), 12040, [8, 0], "pip install --upgrade nvidia-cuda-cupti-cu12`"),
         ((12, 6), 12080, [12, 0], "needs 12.8 or later"),
+        ((13, 0), 13040, [10, 7], "needs 13.4 or later"),
         ((12, 9), 11080, [8, 0], "Update the driver to 525"),
         ((12, 9), 11040, [3, 7], "No supported CUPTI can trace"),
     ],

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from matrices import matrix
-from profiles import codes, kernels, launches
+from profiles import codes, kernels, launches, message
 from running import BUILD, ROOT, TARGETS
 
 MAVEN = ROOT / ".toolchains/oldest/bin/mvn"
@@ -93,3 +93,16 @@ def test_gradles_configuration_cache_keeps_no_runs_variables(shell, cuda, gradle
     plain = shell.run(*gradle, daemon)
     assert (plain.status, "interop-prof" in plain.stdout + plain.stderr) == (0, False), plain
     assert "Reusing configuration cache" in plain.stdout
+
+
+@pytest.mark.slow
+def test_a_task_that_is_up_to_date_is_the_cause_given(shell, cuda, gradle):
+    command = [word for word in gradle if word != "cleanTest"]
+    assert shell.run(*command).status == 0
+    outcome, report = shell.profile("exec", *command)
+    assert ("UP-TO-DATE" in outcome.stdout, report["verdict"], codes(report)) == (
+        True,
+        "empty",
+        ["gpu-unused"],
+    )
+    assert "runs no test that it takes to be up to date" in message(report, "gpu-unused")

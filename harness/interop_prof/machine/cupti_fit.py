@@ -16,6 +16,7 @@ FIRST_RELEASES: dict[Version, Version] = {
     (12, 0): (12, 8),
     (10, 3): (12, 9),
     (12, 1): (12, 9),
+    (10, 7): (13, 4),
 }
 """The release of CUDA that added a compute capability, for those that came after `OLDEST`."""
 UPDATE_THE_DRIVER = "No supported CUPTI runs on it. Update the driver to 525 or later, which is for CUDA 12."
