@@ -1,5 +1,6 @@
 // Spreads heat over a plate with managedCuda, for 1,000 places of the source. `slow` does it with SlowSolver,
-// and `fixed` with FixedSolver, which follows the advice that the first one gets. 40,000 launches of `blur`.
+// and `fixed` with FixedSolver, which follows the advice that the first one gets. The code of one item applies that
+// fix alone. 40,000 launches of `blur`.
 
 using System.Diagnostics;
 using ManagedCuda;
@@ -17,9 +18,9 @@ static class Program
 
     static int Main(string[] args)
     {
-        if (args is not ["slow" or "fixed"])
+        if (args is not ["slow" or "fixed" or "sync-per-launch" or "pageable-copy" or "allocation-in-loop"])
         {
-            Console.Error.WriteLine("Usage: HeatPlate slow|fixed");
+            Console.Error.WriteLine("Usage: HeatPlate slow|fixed|sync-per-launch|pageable-copy|allocation-in-loop");
             return 2;
         }
         using var context = new CudaContext(deviceId: 0);
@@ -29,7 +30,12 @@ static class Program
         step.GridDimensions = Cells / BlockSize;
 
         var watch = Stopwatch.StartNew();
-        bool passed = SolveAll(args[0] == "slow" ? new SlowSolver(step) : new FixedSolver(step));
+        bool passed = SolveAll(args[0] switch
+        {
+            "slow" => new SlowSolver(step),
+            "fixed" => new FixedSolver(step),
+            var advice => new PartlyFixedSolver(step, advice),
+        });
         Console.WriteLine($"{(passed ? "PASSED" : "FAILED")} in {watch.ElapsedMilliseconds} ms");
         return passed ? 0 : 1;
     }

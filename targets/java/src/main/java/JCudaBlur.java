@@ -1,5 +1,5 @@
 // Blurs the frames of a film with JCuda. `slow` does it with SlowBlur, and `fixed` with FixedBlur, which
-// follows the advice that the first one gets. 4,000 launches of `blur`.
+// follows the advice that the first one gets. The code of one item applies that fix alone. 4,000 launches of `blur`.
 
 import static jcuda.driver.JCudaDriver.*;
 
@@ -21,8 +21,8 @@ public abstract class JCudaBlur {
     abstract void blur(float[][] frame);
 
     public static void main(String[] args) throws IOException {
-        if (args.length != 1 || !args[0].matches("slow|fixed")) {
-            System.err.println("Usage: JCudaBlur slow|fixed");
+        if (args.length != 1 || !args[0].matches("slow|fixed|tiny-copies|small-grid")) {
+            System.err.println("Usage: JCudaBlur slow|fixed|tiny-copies|small-grid");
             System.exit(2);
         }
         setExceptionsEnabled(true);
@@ -31,7 +31,8 @@ public abstract class JCudaBlur {
         cuDeviceGet(device, 0);
         CUcontext context = new CUcontext();
         cuCtxCreate(context, 0, device);
-        JCudaBlur filter = args[0].equals("slow") ? new SlowBlur() : new FixedBlur();
+        JCudaBlur filter = args[0].equals("slow") ? new SlowBlur()
+                : args[0].equals("fixed") ? new FixedBlur() : new PartlyFixedBlur(args[0]);
         filter.load();
 
         long start = System.nanoTime();
