@@ -7,7 +7,7 @@ import ctypes
 import sys
 
 from interop_prof.errors import ProfilerError
-from interop_prof.hosting import step_aside
+from interop_prof.hosting import step_aside, tell_collector
 
 from .hostfxr import Context, HostfxrError
 
@@ -17,7 +17,10 @@ libc = ctypes.CDLL(None)
 def host(hostfxr: str, root: str, origin: str, entry: str, option_count: str, *command_line: str) -> int:
     assembly, *arguments = command_line[int(option_count) :]
     try:
+        tell_collector("host_is_ready", None)
         context = Context(hostfxr, root, list(command_line))
+        context.start()
+        tell_collector("runtime_has_started")
         if not entry:
             return context.run()
         from .joining import join

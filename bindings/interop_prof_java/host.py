@@ -9,7 +9,7 @@ import os
 import sys
 from ctypes import POINTER, c_bool, c_char_p, c_int, c_size_t, c_void_p
 
-from interop_prof.hosting import step_aside
+from interop_prof.hosting import step_aside, tell_collector
 
 
 class Words(ctypes.Structure):
@@ -52,6 +52,7 @@ def launch(home: str, arguments: list[str]) -> int:
 
 def main(home: str, *arguments: str) -> None:
     step_aside(b"java")
+    tell_collector("host_is_ready", b"JNI_CreateJavaVM")
     # C's exit runs the collector's handlers, and does not finalise Python under the JVM's daemon threads.
     ctypes.CDLL(None).exit(launch(home, list(arguments)))
 

@@ -1,6 +1,6 @@
 // What a binding's agent and the collector know of each other. An agent is a shared library that names
-// the managed stack behind a call, and reports its runtime's pauses. The collector loads it when a
-// process that has that runtime first touches a GPU API.
+// managed stacks, of a call or of a sample, and reports its runtime's pauses. The collector loads it when a
+// process that has that runtime first touches a GPU API, or earlier if a host asks.
 #pragma once
 
 #include <cstddef>
@@ -17,22 +17,45 @@ struct InteropProfFrame {
   int32_t line;        // 0 if unknown
 };
 
+struct InteropProfThread {
+  uint32_t id;     // the kernel's
+  uint32_t stack;  // what `walk` found; 0 if it has no managed frame
+  void* handle;    // the agent's own, which lasts until the next `list`
+};
+
+// How the collector samples a runtime. Each function returns false once the runtime has ended.
+struct InteropProfSampler {
+  // The program's threads.
+  bool (*list)(InteropProfThread* threads, size_t most, size_t* count);
+  // Finds their stacks, and for how many nanoseconds that held up the program.
+  bool (*walk)(InteropProfThread* threads, size_t count, uint64_t* held);
+};
+
 // These may be called from any thread, and call nothing in a runtime.
 struct InteropProfCollector {
   // Writes a stack, innermost frame first, and returns its id. 0 if recording has stopped.
   uint32_t (*add_stack)(const InteropProfFrame* frames, size_t count);
+  // The same in two steps, for a stack whose names come later.
+  uint32_t (*reserve_stack)();
+  uint32_t (*name_stack)(uint32_t id, const InteropProfFrame* frames, size_t count);
   // Times are nanoseconds on CLOCK_MONOTONIC.
   void (*add_pause)(uint64_t start, uint64_t end);
   // Says that every pause is reported from now on. Without this, a run's pauses are "not measured".
   void (*watching_pauses)();
   // Says why there are no call sites, and the cure.
   void (*no_call_sites)(const char* why);
+  // Says that the agent has held up the program from `start` until now.
+  void (*add_overhead)(uint64_t start, const char* what);
+  // Samples on the calling thread, which is the agent's own, until the process ends. Null if none are wanted.
+  void (*sample)(const InteropProfSampler* runtime);
+  // Says which setting of the runtime the agent changed, and why.
+  void (*changed_setting)(const char* what);
   bool wants_call_sites;
 };
 
 // Returns the id of the calling thread's stack. It is called inside the driver, on any thread.
 using InteropProfWalker = uint32_t (*)();
 
-// The agent exports this. It is called once, inside the driver's start. It returns null if it names no stacks.
+// The agent exports this. It is called once, often inside the driver's start. It returns null if it names no stacks.
 InteropProfWalker interop_prof_start_agent(const InteropProfCollector* collector);
 }

@@ -75,6 +75,7 @@ void* run(void*) {
     quietly([&] { asked == flusher.answered ? poll() : wait_for_work(); });
     flusher.answered = asked;
     Writer::refill_spares();
+    note_alive();
     if (round % kRoundsBetweenWatches == 0) watch_supervisor();
   }
 }

@@ -1,6 +1,7 @@
 #include "identity.h"
 
 #include <link.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -14,6 +15,14 @@
 
 namespace collector {
 namespace {
+
+// The collector is preloaded, so this is within a few milliseconds of `exec`.
+uint64_t birth;
+
+__attribute__((constructor)) void note_birth() {
+  birth = now();
+  pthread_atfork(nullptr, nullptr, [] { birth = now(); });
+}
 
 bool is_exported(std::string_view symbol) {
   char name[64] = {};
@@ -48,8 +57,9 @@ void identify(ProcessRecord& process) {
   clock_gettime(CLOCK_REALTIME, &wall);
   process.version = kSpoolVersion;
   process.pid = getpid();
-  process.started = now();
-  process.wall_clock_offset = wall.tv_sec * kSecond + wall.tv_nsec - process.started;
+  process.alive = now();
+  process.born = birth ? birth : process.alive;
+  process.wall_clock_offset = wall.tv_sec * kSecond + wall.tv_nsec - process.alive;
   process.exit_status = -1;
   process.capture_range = settings().capture_range;
   process.capture_arguments = settings().capture_arguments;

@@ -1,6 +1,6 @@
 #include "ledger.h"
 
-#include "call_sites.h"
+#include "agents.h"
 #include "endings/drain.h"
 #include "endings/signals.h"
 #include "guest.h"
@@ -10,6 +10,8 @@ namespace collector {
 namespace {
 
 constexpr int kNotReady = 600;
+// A call of any kind that takes this many nanoseconds is worth a stack.
+constexpr uint64_t kSlowCall = 50'000;
 std::atomic<bool> in_range{false};
 std::atomic<uint64_t> opened_at{UINT64_MAX}, closed_at{0};
 
@@ -24,7 +26,7 @@ bool was_capturing(uint64_t time) {
 void set_capturing(bool on) {
   if (!settings().capture_range || in_range.exchange(on) == on) return;
   (on ? opened_at : closed_at) = now();
-  if (on) record_event(Event::capture_started);
+  record_event(on ? Event::capture_started : Event::capture_stopped);
 }
 
 CallRecord* begin_call(Writer& writer, CallRecord call) {
@@ -43,7 +45,8 @@ void end_call(Writer& writer, CallRecord& call) {
   __atomic_store_n(&call.end, now(), __ATOMIC_RELEASE);
   // Only now is it known that the call failed, or what a runtime call did. "Not ready" is no failure.
   bool failed = call.status != 0 && (call.api != Api::cuda || call.status != kNotReady);
-  if (!call.stack && (failed || call.op != Op::other || call.bytes)) call.stack = current_stack();
+  bool matters = failed || call.op != Op::other || call.bytes || call.end - call.start >= kSlowCall;
+  if (!call.stack && matters) call.stack = current_stack();
   if (--writer.depth > 0) return;
   writer.submitting.store(false, std::memory_order_release);
   raise_deferred_signal();

@@ -1,8 +1,10 @@
 // Stands in front of the dynamic loader's functions, to see what a program loads and why that fails, and to
-// meet each OpenCL driver as a loader opens it.
+// meet the functions that we watch as they are looked up.
 #include <cstring>
 
+#include "cuda/nvrtc.h"
 #include "cuda/untraced.h"
+#include "early_start.h"
 #include "guest.h"
 #include "load_records.h"
 #include "opencl/extensions.h"
@@ -15,11 +17,24 @@ Next<void*(const char*, int)> next_dlopen("dlopen");
 Next<char*()> next_dlerror("dlerror");
 void* (*next_dlsym)(void*, const char*) = nullptr;
 
-void* watched_symbol(void* library, const char* name) {
+bool is_ours(void* function) {
+  Dl_info theirs, ours;
+  return dladdr(function, &theirs) && dladdr(&next_dlsym, &ours) && theirs.dli_fbase == ours.dli_fbase;
+}
+
+// The functions of NVRTC that we export must not make a program think that it is loaded.
+void* nvrtc_symbol(void* library, const char* name) {
+  void* function = next_dlsym(library, name);
+  return cuda::watched_nvrtc_function(name, is_ours(function) ? next_dlsym(RTLD_NEXT, name) : function);
+}
+
+void* opencl_symbol(void* library, const char* name) {
   void* function = next_dlsym(library, name);
   quietly([&] { function = opencl::watched(name, function); });
   return function;
 }
+
+void* runtime_symbol(void* library, const char* name) { return watched_runtime_start(next_dlsym(library, name)); }
 
 __attribute__((constructor)) void prepare() {
   next_dlopen.get();
@@ -46,9 +61,12 @@ extern "C" __attribute__((used)) void* interop_prof_before_dlopen(const char* pa
 extern "C" __attribute__((used, no_sanitize("address"))) void* interop_prof_before_dlsym(void* library, const char* name) {
   if (!next_dlsym) next_dlsym = reinterpret_cast<decltype(next_dlsym)>(plain_dlsym()(RTLD_NEXT, "dlsym"));
   *requested = '\0';  // Any message from now on is about this lookup.
-  if (library == RTLD_NEXT || library == RTLD_DEFAULT) return reinterpret_cast<void*>(next_dlsym);
+  if (library == RTLD_NEXT) return reinterpret_cast<void*>(next_dlsym);
+  if (cuda::is_nvrtc_function(name)) return record_loaded_libraries(), reinterpret_cast<void*>(nvrtc_symbol);
+  if (library == RTLD_DEFAULT) return reinterpret_cast<void*>(next_dlsym);
   record_loaded_libraries();
-  return reinterpret_cast<void*>(opencl::leads_to_platforms(name) ? watched_symbol : next_dlsym);
+  if (starts_runtime(name)) return reinterpret_cast<void*>(runtime_symbol);
+  return reinterpret_cast<void*>(opencl::leads_to_platforms(name) ? opencl_symbol : next_dlsym);
 }
 
 // dlopen searches its caller's RUNPATH, dlsym starts after its caller, and both know the caller by the return

@@ -22,6 +22,7 @@ struct Settings {
   const char* back_ends = kept_setting("BACK_ENDS");  // parts of the names of libraries, with commas between
   bool capture_range = *setting("CAPTURE_RANGE");
   bool call_sites = *setting("CALL_SITES");
+  bool host_samples = call_sites && *setting("HOST_SAMPLES");
   bool capture_arguments = *setting("CAPTURE_ARGS");
   const char* counters = kept_setting("COUNTERS", nullptr);  // native names, with commas between
   const char* metrics = kept_setting("METRICS");  // the same request in the user's words, for the reader

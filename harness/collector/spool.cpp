@@ -24,7 +24,7 @@ namespace collector {
 namespace {
 
 struct Spool {
-  std::once_flag opening;
+  std::once_flag opening, starting;
   char folder[PATH_MAX + 16] = "";
   pid_t pid = 0;
   std::atomic<ProcessRecord*> process{nullptr};
@@ -86,6 +86,14 @@ bool within_file_size_limit(uint64_t size) {
 }
 
 ProcessRecord* open_spool() {
+  std::call_once(spool.starting, [] {
+    uint64_t started = now();
+    if (ProcessRecord* process = open_spool_early()) process->started = started;
+  });
+  return spool.process;
+}
+
+ProcessRecord* open_spool_early() {
   std::call_once(spool.opening, make_folder);
   return spool.process;
 }
@@ -93,6 +101,10 @@ ProcessRecord* open_spool() {
 ProcessRecord* opened_spool() {
   ProcessRecord* process = spool.process;
   return process && spool.pid == getpid() ? process : nullptr;
+}
+
+void note_alive() {
+  if (ProcessRecord* process = opened_spool()) __atomic_store_n(&process->alive, now(), __ATOMIC_RELAXED);
 }
 
 bool recording() { return spool.recording.load(std::memory_order_relaxed); }

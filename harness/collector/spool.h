@@ -18,11 +18,16 @@ struct Block {
 constexpr size_t kFirstBlock = 4096;
 constexpr size_t kLargestBlock = 256 * 1024;
 
-// Makes the folder at the first call. Null if this process does not record.
+// Makes the folder at the first call, which is the process's time zero. Null if this process does not record.
 ProcessRecord* open_spool();
+// The same, before the process has touched a GPU API. If it never does, its records are left out of the run.
+ProcessRecord* open_spool_early();
 
 // The process's record if its folder is open. Null in a child of fork or vfork. Safe in a signal handler.
 ProcessRecord* opened_spool();
+
+// Safe in a signal handler.
+void note_alive();
 
 // Whether records are still being taken. No system call.
 bool recording();

@@ -56,6 +56,12 @@ bool Writer::any_submitting() {
   return false;
 }
 
+void Writer::list_threads_in_calls(std::vector<uint32_t>& threads) {
+  threads.clear();
+  for (Writer* writer = writers; writer; writer = writer->next_)
+    if (writer->taken_ && __atomic_load_n(&writer->depth, __ATOMIC_RELAXED) > 0) threads.push_back(writer->thread);
+}
+
 void Writer::refill_spares() {
   int left = kSparesInARound;
   for (Writer* writer = writers; writer && left && recording(); writer = writer->next_) left -= writer->spare_.refill();
@@ -76,12 +82,13 @@ bool Writer::renew(int kind, const char* file) {
   return block.begin;
 }
 
-uint32_t Writer::text(std::string_view text) {
+uint32_t Writer::text(std::string_view text, uint64_t salt, bool* is_new) {
   if (text.empty()) return 0;
-  uint64_t hash = std::hash<std::string_view>()(text);
+  uint64_t hash = std::hash<std::string_view>()(text) ^ salt;
   auto& recent = recent_[hash % kRecentTexts];
   for (const RecentText& entry : recent)
     if (entry.hash == hash) return entry.id;
+  if (is_new) *is_new = true;
   recent[1] = recent[0];
   recent[0] = {hash, ++last_text};
   for (size_t piece = 0; !text.empty() && piece <= UINT16_MAX; ++piece) {
@@ -106,6 +113,14 @@ void record_event(Event event, int64_t value, uint32_t text) {
   record.event = event;
   record.value = value;
   record.text = text;
+  writer->append(record);
+}
+
+void record_overhead(uint64_t start, const char* what, uint64_t end) {
+  Writer* writer = Writer::get();
+  if (!writer) return;
+  OverheadRecord record{};
+  record.start = start, record.end = end, record.what = writer->text(what);
   writer->append(record);
 }
 

@@ -4,7 +4,9 @@
 
 #include <atomic>
 #include <string_view>
+#include <vector>
 
+#include "guest.h"
 #include "spare.h"
 #include "spool.h"
 
@@ -17,6 +19,8 @@ class Writer {
   // Makes none, so it is safe in a signal handler.
   static Writer* existing() { return current_; }
   static bool any_submitting();
+  // A glance, which may be out of date at once.
+  static void list_threads_in_calls(std::vector<uint32_t>& threads);
   // The flusher's job.
   static void refill_spares();
 
@@ -33,7 +37,8 @@ class Writer {
   }
 
   // The id of a text, which is written out unless this thread used it lately. An empty one is 0.
-  uint32_t text(std::string_view text);
+  // Each `salt` gives it another id.
+  uint32_t text(std::string_view text, uint64_t salt = 0, bool* is_new = nullptr);
   uint32_t text(const char* text) { return text ? this->text(std::string_view(text)) : 0; }
 
   uint32_t thread = 0;
@@ -62,5 +67,8 @@ class Writer {
 // Records something that happened to the collector itself.
 void record_event(Event event, int64_t value = 0, std::string_view text = {});
 void record_event(Event event, int64_t value, uint32_t text);
+
+// Records that the profiler held up the program.
+void record_overhead(uint64_t start, const char* what, uint64_t end = now());
 
 }  // namespace collector

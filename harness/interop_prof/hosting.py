@@ -39,3 +39,11 @@ def step_aside(name: bytes) -> None:
     _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)
     if _signal.getsignal(_signal.SIGINT) is _signal.default_int_handler:
         _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
+
+
+def tell_collector(function: str, *arguments: bytes | None) -> None:
+    """Calls a function of collector/early_start.cpp. A host also runs without the collector."""
+    import ctypes
+
+    if found := getattr(ctypes.CDLL(None), f"interop_prof_{function}", None):
+        found(*arguments)

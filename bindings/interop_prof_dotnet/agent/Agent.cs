@@ -7,17 +7,18 @@ using System.Text;
 
 namespace InteropProf;
 
-/// <summary>What only managed code can do. managed.cpp calls it, from inside a GPU driver.</summary>
+/// <summary>What only managed code can do. managed.cpp calls it, mostly from inside a GPU driver.</summary>
 static unsafe class Agent
 {
     const int MostFrames = 1024;
 
-    /// <summary>Passes the next two methods to the native function at <paramref name="take"/>.</summary>
+    /// <summary>Passes the next three methods to the native function at <paramref name="take"/>.</summary>
     public static void Introduce(nint take)
     {
         delegate* unmanaged<void*, void> showModes = &ShowModes;
         delegate* unmanaged<void*, void*, void*, int> walk = &Walk;
-        ((delegate* unmanaged<void*, void*, void>)take)(showModes, walk);
+        delegate* unmanaged<void*, char*, int, int, void*, int> name = &Name;
+        ((delegate* unmanaged<void*, void*, void*, void>)take)(showModes, walk, name);
     }
 
     /// <summary>Calls <paramref name="look"/> twice: with 1 in cooperative mode, then with 0 outside it.</summary>
@@ -49,6 +50,25 @@ static unsafe class Agent
         }
     }
 
+    /// <summary>Passes one sampled frame to <paramref name="add"/>.</summary>
+    /// <returns>0 if its method was not found.</returns>
+    [UnmanagedCallersOnly]
+    static int Name(void* add, char* path, int token, int offset, void* stack)
+    {
+        try
+        {
+            Module? module = Symbols.FindModule(new string(path));
+            if (module?.ResolveMethod(token) is not { DeclaringType: { } type } method) return 0;
+            var (file, line) = Symbols.FindLine(module, token, offset);
+            Add(add, stack, Describe(type, method, file, false), line, false);
+            return 1;
+        }
+        catch (Exception)
+        {
+            return 0;
+        }
+    }
+
     static void AddFrames(StackFrame[] frames, void* add, void* findMapping, void* stack)
     {
         bool unloadable = false;
@@ -60,20 +80,20 @@ static unsafe class Agent
             if (++depth > MostFrames) continue;
             if (method.DeclaringType is not { } type)
             {
-                Add("<Module>\0" + method.Name + "\0\0dynamic", 0);
+                Add(add, stack, "<Module>\0" + method.Name + "\0\0dynamic", 0, unloadable);
                 continue;
             }
             var place = Lines.Find(frames, index, (delegate* unmanaged<int, int, Mapping*, void>)findMapping);
-            Add(Describe(type, method, place.File, place.Approximate), place.Line);
+            Add(add, stack, Describe(type, method, place.File, place.Approximate), place.Line, unloadable);
         }
-        if (depth > MostFrames) Add("\0deeper frames are left out\0\0", 0);
+        if (depth > MostFrames) Add(add, stack, "\0deeper frames are left out\0\0", 0, unloadable);
+    }
 
-        void Add(string texts, int line)
-        {
-            byte[] bytes = Encoding.UTF8.GetBytes(texts);
-            var native = (delegate* unmanaged<void*, byte*, int, int, int, void>)add;
-            fixed (byte* start = bytes) native(stack, start, bytes.Length, line, unloadable ? 1 : 0);
-        }
+    static void Add(void* add, void* stack, string texts, int line, bool unloadable)
+    {
+        byte[] bytes = Encoding.UTF8.GetBytes(texts);
+        var native = (delegate* unmanaged<void*, byte*, int, int, int, void>)add;
+        fixed (byte* start = bytes) native(stack, start, bytes.Length, line, unloadable ? 1 : 0);
     }
 
     /// <summary>Type, method, file and detail, with NUL between them. frames.py reads them.</summary>

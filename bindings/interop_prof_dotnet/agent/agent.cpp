@@ -6,6 +6,7 @@
 #include "managed.h"
 #include "mono.h"
 #include "notifications.h"
+#include "sampling.h"
 
 namespace dotnet {
 namespace {
@@ -47,7 +48,10 @@ uint32_t current_stack() {
   collector::quietly([&] {
     KnownStacks& known = KnownStacks::get();
     id = known.find(pointer);
-    if (!id) id = learn(known, pointer);
+    if (id) return;
+    uint64_t start = collector::now();
+    id = learn(known, pointer);
+    the_collector->add_overhead(start, "naming call sites");
   });
   return id;
 }
@@ -65,6 +69,7 @@ EXPORTED InteropProfWalker interop_prof_start_agent(const InteropProfCollector* 
     std::string why = dotnet::on_mono ? "" : dotnet::load_managed_part();
     if (!why.empty()) return collector->no_call_sites(why.c_str());
     walker = dotnet::current_stack;
+    if (collector->sample && !dotnet::on_mono) dotnet::start_sampling(*collector);
   });
   return walker;
 }

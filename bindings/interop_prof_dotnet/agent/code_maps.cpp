@@ -9,6 +9,7 @@
 #include "guest.h"
 #include "known_stacks.h"
 #include "notifications.h"
+#include "profiling_api.h"
 
 namespace dotnet {
 namespace {
@@ -27,9 +28,35 @@ struct Cache {
   uint64_t unloads = 0;
 };
 
-// `offset` is a return address, so the call is the byte before it.
-Mapping read(std::vector<MapEntry> map, uint32_t offset) {
+// COR_DEBUG_IL_TO_NATIVE_MAP. A negative `il` marks a prologue, an epilogue, or code that has no IL.
+struct MapEntry {
+  int32_t il;
+  uint32_t start, end;
+};
+
+struct Code {
+  uint32_t token = 0, offset = 0;  // its method's, and how far the address lies into it
+  std::vector<MapEntry> map;       // in the order of the machine code
+};
+
+// The compiled method that holds an address. The runtime answers only a thread that has never run managed code.
+Code code_at(uintptr_t address) {
+  uintptr_t function, version, type, module, starts[64], start = 0;
+  uint32_t token, count, most = std::size(starts);
+  if (call(info, kGetFunctionFromIp3, address, &function, &version) != kOk) return {};
+  if (call(info, kGetFunctionInfo, function, &type, &module, &token) != kOk) return {};
+  if (call(info, kGetNativeCodeStartAddresses, function, version, most, &count, starts) != kOk) return {};
+  for (uint32_t index = 0; index < std::min(count, most); ++index)
+    if (starts[index] <= address) start = std::max(start, starts[index]);
+  if (!start || call(info, kGetIlToNativeMapping3, start, 0u, &count, nullptr) != kOk) return {};
+  std::vector<MapEntry> map(count);
+  if (call(info, kGetIlToNativeMapping3, start, count, &count, map.data()) != kOk) return {};
   std::stable_sort(map.begin(), map.end(), [](MapEntry a, MapEntry b) { return a.start < b.start; });
+  return {token, uint32_t(address - start), std::move(map)};
+}
+
+// `offset` is a return address, so the call is the byte before it.
+Mapping read(const std::vector<MapEntry>& map, uint32_t offset) {
   auto next = std::find_if(map.begin(), map.end(), [&](MapEntry entry) { return entry.start >= offset; });
   if (next == map.begin()) return {};
   if (next[-1].il >= 0) return {Mapping::mapped};
@@ -42,13 +69,12 @@ Mapping read(std::vector<MapEntry> map, uint32_t offset) {
 
 Found search(const std::vector<Slot>& slots, Key key) {
   for (const Slot& slot : slots)
-    if (auto map = code_map(slot.value, key.first, key.second); !map.empty())
-      return {slot.value, read(std::move(map), key.second)};
+    if (Code code = code_at(slot.value); Key(code.token, code.offset) == key && !code.map.empty())
+      return {slot.value, read(code.map, key.second)};
   return {};
 }
 
-// The runtime answers only a thread that has never run managed code. A new thread may need a lock of the dynamic
-// loader that this one holds, so this one does not wait for ever.
+// A new thread may need a lock of the dynamic loader that this one holds, so this one does not wait for ever.
 Found search_on_another_thread(Address from, Address to, Key key) {
   std::vector<Slot> slots;
   add_code_pointers(from, to, slots);
@@ -78,6 +104,14 @@ Mapping find_mapping(uint32_t token, uint32_t native_offset) {
   Mapping mapping;
   if (notified()) collector::quietly([&] { mapping = find({token, native_offset}).mapping; });
   return mapping;
+}
+
+int32_t il_offset(uintptr_t address) {
+  Code code = code_at(address);
+  int32_t offset = code.map.empty() ? -1 : 0;
+  for (MapEntry entry : code.map)
+    if (entry.start < code.offset && entry.il >= 0) offset = entry.il;
+  return offset;
 }
 
 }  // namespace dotnet

@@ -18,4 +18,7 @@ struct Mapping {
 // For the frame on the calling thread's stack that has this method's token and offset into its machine code.
 Mapping find_mapping(uint32_t token, uint32_t native_offset);
 
+// The last statement whose machine code begins before an address, or -1. For a thread that has never run managed code.
+int32_t il_offset(uintptr_t address);
+
 }  // namespace dotnet

@@ -28,8 +28,11 @@ constexpr char kType[] = "InteropProf.Agent, InteropProf.Agent";
 
 using ShowModes = void(void (*look)(int cooperative));
 using Walk = int(void (*add)(ManagedStack*, const char*, int, int, int), void (*map)(int, int, Mapping*), ManagedStack*);
+using Name = int(void (*add)(ManagedStack*, const char*, int, int, int), const char16_t* module, int token, int offset,
+                 ManagedStack*);
 ShowModes* show_modes;
 Walk* walk;
+Name* name;
 std::atomic<bool> hook_ran{false};
 
 std::string assembly_path() {
@@ -44,6 +47,7 @@ int load_functions(GetRuntimeDelegate* get_delegate, const std::string& path) {
   LoadFunction* load = nullptr;
   if (int error = get_delegate(nullptr, kLoadAssemblyAndGetFunctionPointer, &load)) return error;
   if (int error = load(path.c_str(), kType, "ShowModes", kUnmanagedCallersOnly, nullptr, &show_modes)) return error;
+  if (int error = load(path.c_str(), kType, "Name", kUnmanagedCallersOnly, nullptr, &name)) return error;
   return load(path.c_str(), kType, "Walk", kUnmanagedCallersOnly, nullptr, &walk);
 }
 
@@ -120,9 +124,15 @@ ManagedStack walk_managed_stack() {
   return stack;
 }
 
+Frame name_method(const std::u16string& module, uint32_t token, int32_t offset) {
+  ManagedStack stack;
+  bool named = name(add_frame, module.c_str(), token, offset, &stack) && !stack.frames.empty();
+  return named ? stack.frames[0] : Frame{std::string("<Module>\0(unknown method)\0\0dynamic", 34), 0};
+}
+
 }  // namespace dotnet
 
-EXPORTED void interop_prof_take_managed_part(dotnet::ShowModes* show_modes, dotnet::Walk* walk) {
-  dotnet::show_modes = show_modes, dotnet::walk = walk;
+EXPORTED void interop_prof_take_managed_part(dotnet::ShowModes* show_modes, dotnet::Walk* walk, dotnet::Name* name) {
+  dotnet::show_modes = show_modes, dotnet::walk = walk, dotnet::name = name;
   dotnet::hook_ran = true;
 }

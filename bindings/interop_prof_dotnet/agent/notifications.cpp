@@ -1,5 +1,3 @@
-// The numbers here are from the runtime's corprof.idl. A COM object is a pointer to a table of functions,
-// and only a few of those matter, so they go by their place in it.
 #include "notifications.h"
 
 #include <algorithm>
@@ -9,12 +7,12 @@
 #include <cstring>
 
 #include "guest.h"
+#include "profiling_api.h"
 
 namespace dotnet {
 namespace {
 
-using Result = uint32_t;
-constexpr Result kOk = 0, kNoInterface = 0x80004002;
+constexpr Result kNoInterface = 0x80004002;
 
 struct Guid {
   uint32_t first;
@@ -26,7 +24,7 @@ struct Guid {
   bool operator==(const Guid& other) const { return memcmp(this, &other, sizeof other) == 0; }
 };
 
-constexpr Guid kInfo9{0x008170DB, 0xF8CC, 0x4796, 0x9A51DC8AA0B47012};
+constexpr Guid kInfo10{0x2F1B5152, 0xC869, 0x40C9, 0xAA5F3ABE026BD720};
 constexpr Guid kCallbacks[] = {  // ICorProfilerCallback2 to 11, each of which extends the one before
     {0x8A8CC829, 0xCCF2, 0x49FE, 0xBBAE0F022228071A}, {0x4FD2ED52, 0x7731, 0x4B8D, 0x946903D2CC3086C5},
     {0x7B63B2E3, 0x107D, 0x4D48, 0xB2F6F61E229470D2}, {0x8DFBA405, 0x8C9F, 0x45F8, 0xBFFA83B14CEF78B5},
@@ -35,40 +33,19 @@ constexpr Guid kCallbacks[] = {  // ICorProfilerCallback2 to 11, each of which e
     {0xCEC5B60E, 0xC69C, 0x495F, 0x87F684D28EE16FFB}, {0x42350846, 0xAAED, 0x47F7, 0xB128FD0C98881CDE},
 };
 
-enum Place {
-  kQueryInterface = 0,
-  // IClassFactory
-  kCreateInstance = 3,
-  // ICorProfilerInfo9
-  kGetCurrentThreadId = 13,
-  kGetFunctionInfo = 15,
-  kSetEventMask2 = 82,
-  kGetFunctionFromIp3 = 88,
-  kGetNativeCodeStartAddresses = 90,
-  kGetIlToNativeMapping3 = 91,
-  // ICorProfilerCallback11
-  kInitialize = 3,
-  kModuleUnloadStarted = 15,
-  kRuntimeSuspendStarted = 42,
-  kRuntimeResumeStarted = 45,
-  kDynamicMethodUnloaded = 94,
-  kLoadAsNotificationOnly = 97,
-  kPlaces,
-};
-
 // COR_PRF_MONITOR_GC is not among these, because it turns background collection off.
 constexpr uint32_t kMonitorModuleLoads = 0x4, kMonitorSuspends = 0x10000, kHighMonitorDynamicUnloads = 0x4;
-constexpr uint32_t kDisableInlining = 0x200000;
+constexpr uint32_t kMonitorThreads = 0x200, kDisableInlining = 0x200000, kEnableStackSnapshot = 0x10000000;
 constexpr int kSuspendForGc = 1, kSuspendForGcPreparation = 7;
 
-std::atomic<void*> info{nullptr};
 std::atomic<const InteropProfCollector*> listener{nullptr};
-std::atomic<uint64_t> pause_start{0}, unload_count{0};
+std::atomic<uint64_t> pause_start{0}, unload_count{0}, thread_change_count{0};
+std::atomic<bool> runtime_in_use{false}, code_in_use{false}, shut_down{false};
 
-template <typename... Arguments>
-Result call(void* object, Place place, Arguments... arguments) {
-  void* function = (*static_cast<void***>(object))[place];
-  return reinterpret_cast<Result (*)(void*, Arguments...)>(function)(object, arguments...);
+template <typename Condition>
+void wait_a_while(uint64_t nanoseconds, Condition&& condition) {
+  for (uint64_t deadline = collector::now() + nanoseconds; !condition() && collector::now() < deadline;)
+    collector::sleep_for(collector::kMillisecond / 10);
 }
 
 // An object that lasts for ever. Each function that is not set does nothing, and succeeds.
@@ -83,7 +60,7 @@ class Object {
 
  private:
   [[maybe_unused]] void** table_ = functions_.data();
-  std::array<void*, kPlaces> functions_;
+  std::array<void*, kCallbackPlaces> functions_;
 };
 
 Result query_callbacks(void* self, const Guid* wanted, void** found) {
@@ -98,8 +75,8 @@ Result load_as_notification_only(void*, int* answer) {
 
 Result initialize(void*, void* runtime) {
   void* found = nullptr;
-  if (Result failure = call(runtime, kQueryInterface, &kInfo9, &found)) return failure;
-  uint32_t events = kMonitorModuleLoads | kMonitorSuspends;
+  if (Result failure = call(runtime, kQueryInterface, &kInfo10, &found)) return failure;
+  uint32_t events = kMonitorModuleLoads | kMonitorSuspends | kMonitorThreads | kEnableStackSnapshot;
   if (getenv("INTEROP_PROF_CLR_NO_INLINING")) events |= kDisableInlining;
   Result result = call(found, kSetEventMask2, events, kHighMonitorDynamicUnloads);
   if (result == kOk) info = found;
@@ -119,8 +96,22 @@ Result resume_started(void*) {
   return kOk;
 }
 
+// Here and in `shutting_down`, the sampler sets its flag before it reads ours, so one sees the other.
 Result unloading(void*, uintptr_t) {
   ++unload_count;
+  wait_a_while(collector::kSecond, [] { return !code_in_use; });
+  return kOk;
+}
+
+Result shutting_down(void*) {
+  shut_down = true;
+  wait_a_while(collector::kSecond, [] { return !runtime_in_use; });
+  wait_a_while(100 * collector::kMillisecond, [] { return unnamed_stacks == 0; });
+  return kOk;
+}
+
+Result threads_changed(void*) {
+  ++thread_change_count;
   return kOk;
 }
 
@@ -129,6 +120,9 @@ struct Profiler : Object {
     set(kQueryInterface, query_callbacks);
     set(kLoadAsNotificationOnly, load_as_notification_only);
     set(kInitialize, initialize);
+    set(kShutdown, shutting_down);
+    set(kThreadAssignedToOsThread, threads_changed);
+    set(kThreadDestroyed, threads_changed);
     set(kRuntimeSuspendStarted, suspend_started);
     set(kRuntimeResumeStarted, resume_started);
     set(kModuleUnloadStarted, unloading);
@@ -155,25 +149,18 @@ void report_pauses(const InteropProfCollector& collector) {
   collector.watching_pauses();
 }
 
-uint64_t unloads() { return unload_count.load(std::memory_order_acquire); }
+uint64_t unloads() { return unload_count; }
+uint64_t thread_changes() { return thread_change_count; }
+
+RuntimeInUse::RuntimeInUse() { runtime_in_use = true; }
+RuntimeInUse::~RuntimeInUse() { runtime_in_use = false; }
+bool RuntimeInUse::too_late() const { return shut_down; }
+CodeInUse::CodeInUse() { code_in_use = true; }
+CodeInUse::~CodeInUse() { code_in_use = false; }
 
 const void* runtime_thread() {
   const void* thread = nullptr;
   return notified() && call(info, kGetCurrentThreadId, &thread) == kOk ? thread : nullptr;
-}
-
-std::vector<MapEntry> code_map(uintptr_t address, uint32_t token, uint32_t offset) {
-  uintptr_t function, version, type, module, starts[16];
-  uint32_t its_token, count, most = std::size(starts);
-  if (call(info, kGetFunctionFromIp3, address, &function, &version) != kOk) return {};
-  if (call(info, kGetFunctionInfo, function, &type, &module, &its_token) != kOk || its_token != token) return {};
-  if (call(info, kGetNativeCodeStartAddresses, function, version, most, &count, starts) != kOk) return {};
-  uintptr_t start = address - offset;
-  if (!std::count(starts, starts + std::min(count, most), start)) return {};
-  if (call(info, kGetIlToNativeMapping3, start, 0u, &count, nullptr) != kOk) return {};
-  std::vector<MapEntry> map(count);
-  if (call(info, kGetIlToNativeMapping3, start, count, &count, map.data()) != kOk) return {};
-  return map;
 }
 
 }  // namespace dotnet

@@ -2,8 +2,8 @@
 // be many beside a program's own, into every .NET process of a run. It does nothing until the agent starts.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
-#include <vector>
 
 #include "agent.h"
 
@@ -20,14 +20,25 @@ uint64_t unloads();
 // The runtime's own object for the calling thread, or null.
 const void* runtime_thread();
 
-// COR_DEBUG_IL_TO_NATIVE_MAP. A negative `il` marks a prologue, an epilogue, or code that has no IL.
-struct MapEntry {
-  int32_t il;
-  uint32_t start, end;
+// Goes up when a thread starts or ends.
+uint64_t thread_changes();
+
+// While the sampler holds one of these, the runtime's shutdown waits.
+struct RuntimeInUse {
+  RuntimeInUse();
+  RuntimeInUse(const RuntimeInUse&) = delete;
+  ~RuntimeInUse();
+  bool too_late() const;
 };
 
-// The map of the code that holds `address`, if that is `offset` bytes into a method with this token, and otherwise
-// nothing. The calling thread must be unknown to the runtime.
-std::vector<MapEntry> code_map(uintptr_t address, uint32_t token, uint32_t offset);
+// The same for unloading. Code that `unloads` has counted by then may be gone already.
+struct CodeInUse {
+  CodeInUse();
+  CodeInUse(const CodeInUse&) = delete;
+  ~CodeInUse();
+};
+
+// Shutdown waits a moment for these too.
+inline std::atomic<int> unnamed_stacks{0};
 
 }  // namespace dotnet

@@ -23,13 +23,13 @@ struct Written {
   std::map<std::vector<const Frame*>, uint32_t> stacks;
 };
 
+}  // namespace
+
 InteropProfFrame split(const Frame& frame) {
   auto after = [](const char* text) { return text + strlen(text) + 1; };
   const char *type = frame.texts.c_str(), *method = after(type), *file = after(method);
   return {*type ? type : nullptr, method, file, after(file), frame.line};
 }
-
-}  // namespace
 
 Frame reason(const char* why) { return {'\0' + std::string(why) + '\0' + '\0', 0}; }
 

@@ -18,6 +18,9 @@ constexpr char kTooDeep[] = "deeper frames are left out";
 // The only frame of a stack that could not be walked.
 Frame reason(const char* why);
 
+// The result points into the frame.
+InteropProfFrame split(const Frame& frame);
+
 uint32_t stack_id(const InteropProfCollector& collector, const std::vector<Frame>& frames);
 
 }  // namespace dotnet

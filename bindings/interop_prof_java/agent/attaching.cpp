@@ -5,6 +5,8 @@
 #include <thread>
 
 #include "guest.h"
+#include "sampling.h"
+#include "stacks.h"
 
 namespace jvm {
 namespace {
@@ -13,7 +15,6 @@ using collector::kMillisecond, collector::kSecond, collector::now, collector::qu
 
 constexpr uint64_t kPatience = 3 * kSecond;
 
-const InteropProfCollector* recorder;
 void* library;
 decltype(&JNI_GetCreatedJavaVMs) get_created_vms;
 
@@ -51,6 +52,7 @@ void add_capabilities(jvmtiEnv* jvmti) {
   wanted.can_get_source_file_name = offered.can_get_source_file_name;
   wanted.can_get_line_numbers = offered.can_get_line_numbers;
   wanted.can_get_constant_pool = offered.can_get_constant_pool;
+  wanted.can_support_virtual_threads = recorder->sample && offered.can_support_virtual_threads;
   jvmti->AddCapabilities(&wanted);
 }
 
@@ -74,6 +76,7 @@ void join(JavaVM* vm, JNIEnv* jni) {
   VmTables tables(library);
   auto* naming_thread = recorder->wants_call_sites && tables.is_on("CheckJNICalls") ? new NamingThread : nullptr;
   the_jvm = new Jvm{vm, jvmti, ThreadStates(tables, jvmti, jni), find_layout(tables), naming_thread};
+  if (recorder->sample) start_sampling(*recorder, *the_jvm, tables, jni);
 }
 
 void attach_and_join(JavaVM* vm) {

@@ -14,7 +14,7 @@ struct NamedFrame {
   int line = 0;
 };
 
-// The frame must be on a thread's stack meanwhile, which keeps its class loaded.
+// If the frame has left its thread's stack, its class may have been unloaded. It is then an unknown method.
 NamedFrame name_frame(jvmtiEnv* jvmti, const jvmtiFrameInfo& frame);
 
 }  // namespace jvm

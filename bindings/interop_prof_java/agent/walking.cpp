@@ -2,51 +2,28 @@
 
 #include <pthread.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "attaching.h"
 #include "fingerprints.h"
 #include "guest.h"
-#include "known_stacks.h"
-#include "naming.h"
 #include "recognising.h"
+#include "stacks.h"
 
 namespace jvm {
 namespace {
 
-constexpr size_t kDeepest = 4096;
-
-// A stack of one frame that says why there is no other. It is written at its first use.
-class Reason {
- public:
-  constexpr explicit Reason(const char* text) : frame{nullptr, text, nullptr, nullptr, 0} {}
-  uint32_t stack();
-
-  const InteropProfFrame frame;
-
- private:
-  std::once_flag written_;
-  uint32_t id_ = 0;
-};
-
 Reason not_attached{"JVM not ready"}, ended{"JVM has ended"}, unknown_thread{"thread unknown to the JVM"},
     critical_downcall{"critical downcall"}, no_frames{"no Java frames"}, no_memory{"no memory to walk the stack"},
-    refused{"JVM refused to walk the stack"}, too_deep{"deeper than 4096 frames"};
+    refused{"JVM refused to walk the stack"};
 
-const InteropProfCollector* recorder;
 pthread_key_t workspaces;
-
-uint32_t Reason::stack() {
-  std::call_once(written_, [this] { id_ = recorder->add_stack(&frame, 1); });
-  return id_;
-}
 
 // Too large for a stack that may be nearly used up. Not `thread_local`, because a library that is loaded this
 // late may find no static thread-local space left.
 struct Workspace {
   unsigned recognitions;
-  jvmtiFrameInfo fingerprint[kDeepest], frames[kDeepest + 1];
+  jvmtiFrameInfo fingerprint[kDeepestStack], frames[kDeepestStack + 1];
 };
 
 Workspace* thread_workspace() {
@@ -57,31 +34,25 @@ Workspace* thread_workspace() {
   return space;
 }
 
-// Naming comes before the lock is taken, since the JVM may suspend a thread in any JVMTI call.
-uint32_t add(KnownStacks& known, const Jvm& jvm, Stack stack) {
+uint32_t add(const Jvm& jvm, Stack stack) {
+  uint64_t start = collector::now();
   std::vector<NamedFrame> named;
-  auto name = [&] {
-    for (size_t depth = 0; depth < std::min(stack.depth, kDeepest); ++depth)
-      named.push_back(name_frame(jvm.jvmti, stack.frames[depth]));
-  };
+  auto name = [&] { named = name_frames(jvm.jvmti, stack); };
   jvm.naming_thread ? jvm.naming_thread->run(name) : name();
-  std::vector<InteropProfFrame> frames;
-  for (const NamedFrame& frame : named)
-    frames.push_back({frame.type.c_str(), frame.method.c_str(), frame.file.c_str(), frame.detail.c_str(), frame.line});
-  if (stack.depth > kDeepest) frames.push_back(too_deep.frame);
-  return known.add(stack, [&] { return recorder->add_stack(frames.data(), frames.size()); });
+  uint32_t id = add_stack(stack, named);
+  recorder->add_overhead(start, "naming call sites");
+  return id;
 }
 
 uint32_t walk(const Jvm& jvm, jvmtiFrameInfo* frames, Stack fingerprint) {
   jint depth = 0;
-  jvmtiError error = jvm.jvmti->GetStackTrace(nullptr, 0, kDeepest + 1, frames, &depth);
+  jvmtiError error = jvm.jvmti->GetStackTrace(nullptr, 0, kDeepestStack + 1, frames, &depth);
   if (error != JVMTI_ERROR_NONE) return (error == JVMTI_ERROR_WRONG_PHASE ? ended : refused).stack();
   if (depth == 0) return no_frames.stack();
-  frames[kDeepest] = {};  // It only shows that there are more.
-  auto& known = collector::immortal<KnownStacks>();
+  frames[kDeepestStack] = {};  // It only shows that there are more.
   Stack stack{frames, size_t(depth)};
-  uint32_t id = known.find(stack);
-  if (!id) id = add(known, jvm, stack);
+  uint32_t id = find_stack(stack);
+  if (!id) id = add(jvm, stack);
   collector::immortal<Recogniser>().learn(fingerprint, id);
   return id;
 }
@@ -92,7 +63,7 @@ uint32_t recognise_or_walk(const Jvm& jvm, JNIEnv* jni) {
   const auto& recogniser = collector::immortal<Recogniser>();
   Stack fingerprint{space->fingerprint, 0};
   if (uintptr_t thread = jvm.states.record_of(jni); thread && jvm.layout && recogniser.is_trusted())
-    fingerprint.depth = take_fingerprint(*jvm.layout, thread, space->fingerprint, kDeepest);
+    fingerprint.depth = take_fingerprint(*jvm.layout, thread, space->fingerprint, kDeepestStack);
   uint32_t id = recogniser.find(fingerprint);
   if (id && ++space->recognitions % Recogniser::kCheckEvery != 0) return id;
   return walk(jvm, space->frames, fingerprint);
@@ -117,7 +88,6 @@ uint32_t current_stack() {
 }  // namespace
 
 InteropProfWalker make_walker(const InteropProfCollector& collector) {
-  recorder = &collector;
   if (pthread_key_create(&workspaces, free) == 0) return current_stack;
   collector.no_call_sites("the process has used up its thread-specific keys. Find the library that leaks them");
   return nullptr;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "blocks.h"
+#include "contents.h"
 #include "cuda/activity.h"
 #include "cuda/arguments.h"
 #include "cuda/buffers.h"
@@ -14,11 +15,12 @@
 #include "cuda/functions.h"
 #include "cuda/graphs.h"
 #include "cuda/libraries.h"
-#include "cuda/modules.h"
+#include "cuda/cubins.h"
 #include "cuda/submissions.h"
 #include "cuda/timings.h"
 #include "guest.h"
 #include "ledger.h"
+#include "modules.h"
 #include "settings.h"
 
 namespace collector::cuda {
@@ -41,6 +43,12 @@ struct Callback {
   bool is_runtime() const { return domain == CUPTI_CB_DOMAIN_RUNTIME_API; }
   bool is_driver(CUpti_CallbackId wanted) const { return !is_runtime() && id == wanted; }
 
+  // Of a driver launch.
+  const void* launched_function() const {
+    bool is_second = is_driver(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx) || is_driver(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz);
+    return static_cast<const void* const*>(data.functionParams)[is_second];
+  }
+
   // A few runtime functions return something else, or nothing.
   int status() const {
     bool other = is_runtime() && (id == CUPTI_RUNTIME_TRACE_CBID_cudaGetErrorString_v3020 ||
@@ -50,8 +58,18 @@ struct Callback {
   }
 };
 
+uint32_t kernel_of(Writer& writer, const Callback& callback) {
+  const char* name = callback.data.symbolName;
+  return callback.is_runtime() || !name ? writer.text(name) : kernel_text(writer, name, callback.launched_function());
+}
+
 void enter(const Callback& callback) {
-  if (open_call.depth++ > 0) return;
+  if (open_call.depth++ > 0) {
+    // Only the driver's launch, inside the runtime's, says which module the kernel is from.
+    if (open_call.record && open_call.record->kernel && callback.function().op == Op::launch && callback.data.symbolName)
+      open_call.record->kernel = kernel_of(*Writer::existing(), callback);
+    return;
+  }
   open_call = {1, nullptr, false};
   Writer* writer = Writer::get();
   if (!writer) return;
@@ -63,7 +81,7 @@ void enter(const Callback& callback) {
   call.direction = function.direction;
   call.correlation = callback.data.correlationId;
   call.function = writer->text(callback.data.functionName);
-  if (function.op == Op::launch) call.kernel = writer->text(callback.data.symbolName);
+  if (function.op == Op::launch) call.kernel = kernel_of(*writer, callback);
   open_call.record = begin_call(*writer, call);
 }
 
@@ -84,6 +102,11 @@ void describe(CallRecord& call, const Callback& callback, const Details& details
   call.bytes += details.bytes;
   call.expected = std::min<unsigned>(call.expected + details.expected, UINT16_MAX);
   if (details.expected) call.correlation = callback.data.correlationId;
+  if (open_call.made_node) return;
+  if (call.op == Op::copy) notice_copy(call, 0, details.host);
+  // Inside a runtime call a load has no time of its own, and is the runtime's doing.
+  if (CUdevice device = -1; details.module && open_call.depth == 1)
+    driver.cuCtxGetDevice(&device), record_build(call, details.module, device + 1);
 }
 
 void finish(CallRecord& call, int status) {

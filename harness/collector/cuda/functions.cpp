@@ -5,15 +5,22 @@
 
 #include "cuda/contexts.h"
 #include "cuda/graphs.h"
+#include "cuda/images.h"
 #include "cuda/launches.h"
+#include "modules.h"
 
 namespace collector::cuda {
 namespace {
 
 // An empty copy or memset succeeds, and the device never hears of it.
 template <typename Handle>
-Details transfer(Handle memory, uint64_t bytes) {
-  return {bytes, (uint64_t)memory, bytes > 0};
+Details transfer(Handle memory, uint64_t bytes, const void* host = nullptr) {
+  return {bytes, (uint64_t)memory, bytes > 0, Direction::unknown, host};
+}
+
+Details loaded(const void* handle, uint64_t module) {
+  set_module(handle, module);
+  return {0, 0, 0, Direction::unknown, nullptr, module};
 }
 
 // The device's side of a copy: its target, unless that is the host.
@@ -62,6 +69,7 @@ uint64_t array_bytes(const Descriptor& array, size_t depth) {
    Direction::direction, Memory::memory, __VA_ARGS__}
 #define COPY(name, direction, bytes) ROW(name, copy, transfer(device_side(*p.pCopy), bytes), direction, unknown)
 #define LINEAR(name, direction, memory) ROW(name, copy, transfer(p.memory, p.ByteCount), direction, unknown)
+#define PLAIN(name, direction, memory, host) ROW(name, copy, transfer(p.memory, p.ByteCount, host), direction, unknown)
 #define MEMSET(name, bytes) ROW(name, memset, transfer(p.dstDevice, bytes), unknown, unknown)
 #define ALLOCATE(name, memory, handle, bytes) ROW(name, allocate, region(handle, bytes), unknown, memory)
 #define FREE(name, memory, handle) ROW(name, free, region(handle), unknown, memory)
@@ -69,6 +77,8 @@ uint64_t array_bytes(const Descriptor& array, size_t depth) {
 #define PREFETCH(name, to_device) \
   ROW(name, other, prefetch(p.devPtr, p.count, to_device), unknown, managed, Effect::changes_memory)
 #define NOTE(name, action) ROW(name, other, (action, Details{}), unknown, unknown)
+#define LOAD(name, handle, digest) ROW(name, load, loaded(*p.handle, digest), unknown, unknown)
+#define PART(name, part, whole) NOTE(name, set_module(*p.part, module_of(p.whole)))
 #define INSTANTIATE(name) NOTE(name, add_graph(*p.phGraphExec, p.hGraph))
 
 // A row also serves its _ptds and _ptsz twins, whose parameters are the same. A name that ends in * is a
@@ -91,9 +101,9 @@ const Function kFunctions[] = {
     LINEAR(cuMemcpyAsync, unknown, dst),
     LINEAR(cuMemcpyPeer, PtoP, dstDevice),
     LINEAR(cuMemcpyPeerAsync, PtoP, dstDevice),
-    LINEAR(cuMemcpyHtoD_v2, HtoD, dstDevice),
-    LINEAR(cuMemcpyHtoDAsync_v2, HtoD, dstDevice),
-    LINEAR(cuMemcpyDtoH_v2, DtoH, srcDevice),
+    PLAIN(cuMemcpyHtoD_v2, HtoD, dstDevice, p.srcHost),
+    PLAIN(cuMemcpyHtoDAsync_v2, HtoD, dstDevice, p.srcHost),
+    PLAIN(cuMemcpyDtoH_v2, DtoH, srcDevice, p.dstHost),
     LINEAR(cuMemcpyDtoHAsync_v2, DtoH, srcDevice),
     LINEAR(cuMemcpyDtoD_v2, DtoD, dstDevice),
     LINEAR(cuMemcpyDtoDAsync_v2, DtoD, dstDevice),
@@ -155,6 +165,17 @@ const Function kFunctions[] = {
     {"cuCtxSynchronize*", Op::synchronise},
     {"cuStreamSynchronize", Op::synchronise},
     {"cuEventSynchronize", Op::synchronise},
+
+    LOAD(cuModuleLoad, module, digest_of_file(p.fname)),
+    LOAD(cuModuleLoadData, module, digest_of_image(p.image)),
+    LOAD(cuModuleLoadDataEx, module, digest_of_image(p.image)),
+    LOAD(cuModuleLoadFatBinary, module, digest_of_image(p.fatCubin)),
+    LOAD(cuLibraryLoadData, library, digest_of_image(p.code)),
+    LOAD(cuLibraryLoadFromFile, library, digest_of_file(p.fileName)),
+    PART(cuModuleGetFunction, hfunc, hmod),
+    PART(cuLibraryGetKernel, pKernel, library),
+    PART(cuLibraryGetModule, pMod, library),
+    PART(cuKernelGetFunction, pFunc, kernel),
     {"cuModuleLoad*", Op::load},
     {"cuLibraryLoad*", Op::load},
     {"cuLink*", Op::load},

@@ -1,7 +1,7 @@
 // Starts tracing CUDA. The driver calls this from cuInit, because CUDA_INJECTION64_PATH names us.
 #include <mutex>
 
-#include "call_sites.h"
+#include "agents.h"
 #include "cuda/activity.h"
 #include "cuda/buffers.h"
 #include "cuda/callbacks.h"
@@ -31,6 +31,7 @@ void record_failure(CUptiResult result, int driver_version) {
 
 void start() {
   if (!open_spool()) return;
+  uint64_t began = now();
   int version = 0;
   std::string error = open_driver();
   if (error.empty()) {
@@ -47,6 +48,7 @@ void start() {
   if (result || (result = start_activity(subscriber))) record_failure(result, version);
   record_event(Event::traced, int(Api::cuda));
   add_source(kActivity);
+  record_overhead(began, "starting CUPTI");
   start_agent();
 }
 

@@ -1,7 +1,7 @@
 #include "cuda/timings.h"
 
 #include "cuda/graphs.h"
-#include "cuda/modules.h"
+#include "cuda/cubins.h"
 #include "ledger.h"
 
 namespace collector::cuda {

@@ -39,11 +39,15 @@ void drain() {
   if (Writer* writer = Writer::existing()) writer->submitting = false;  // That call will never return.
   cuda::write_off_submission();
   // An ending may drain several times, from `exit` and from an exit handler, and gets one wait in all.
-  if (!gate_is_shut()) deadline = now() + settings().exit_wait;
+  if (!gate_is_shut()) {
+    __atomic_store_n(&process->ending, now(), __ATOMIC_RELAXED);
+    deadline = now() + settings().exit_wait;
+  }
   ++draining;
   process->drained = flush_until(deadline);
   shut_until = now() + kTimeToEnd;
   --draining;
+  note_alive();
 }
 
 bool this_thread_is_ending() { return ending_here; }

@@ -1,8 +1,10 @@
 #include "opencl/call.h"
 
+#include "modules.h"
+
 namespace collector::opencl {
 
-Call::Call(const char* function, Op op, std::string_view kernel) {
+Call::Call(const char* function, Op op, std::string_view kernel, cl_program program) {
   static std::atomic<uint32_t> last_correlation{0};
   quietly([&] {
     Writer* writer = open_spool() ? Writer::get() : nullptr;
@@ -13,7 +15,7 @@ Call::Call(const char* function, Op op, std::string_view kernel) {
     call.op = op;
     call.correlation = ++last_correlation;
     call.function = writer->text(function);
-    call.kernel = writer->text(kernel);
+    call.kernel = program ? kernel_text(*writer, kernel, program) : writer->text(kernel);
     if (CallRecord* written = begin_call(*writer, call)) record_ = written;
   });
 }

@@ -14,7 +14,7 @@ namespace collector::opencl {
 // Unlike in CUDA, a call may nest in another and be the program's own: drivers run its callbacks.
 class Call {
  public:
-  Call(const char* function, Op op, std::string_view kernel = {});
+  Call(const char* function, Op op, std::string_view kernel = {}, cl_program program = nullptr);
   Call(const Call&) = delete;
   ~Call();
 

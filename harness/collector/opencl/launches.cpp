@@ -19,6 +19,8 @@ class KernelName {
   std::string long_;
 };
 
+cl_program program_of(cl_kernel kernel) { return info<cl_program>(next->clGetKernelInfo, kernel, CL_KERNEL_PROGRAM); }
+
 // A null local size leaves the block to the driver, which does not say what it chose.
 void set_sizes(WorkRecord& work, cl_uint dimensions, const size_t* global, const size_t* local) {
   auto size = [&](const size_t* sizes, cl_uint axis) { return !sizes ? 0 : axis < dimensions ? sizes[axis] : 1; };
@@ -29,7 +31,7 @@ void set_sizes(WorkRecord& work, cl_uint dimensions, const size_t* global, const
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset, const size_t* global,
               const size_t* local, cl_uint waits, const cl_event* list, cl_event* event) {
   return enqueue(
-      Call("clEnqueueNDRangeKernel", Op::launch, KernelName(kernel)), queue, event,
+      Call("clEnqueueNDRangeKernel", Op::launch, KernelName(kernel), program_of(kernel)), queue, event,
       [&](cl_event* out) {
         return next->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, list, out);
       },
@@ -42,7 +44,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
 cl_int launch_task(cl_command_queue queue, cl_kernel kernel, cl_uint waits, const cl_event* list, cl_event* event) {
   const size_t one = 1;
   return enqueue(
-      Call("clEnqueueTask", Op::launch, KernelName(kernel)), queue, event,
+      Call("clEnqueueTask", Op::launch, KernelName(kernel), program_of(kernel)), queue, event,
       [&](cl_event* out) { return next->clEnqueueTask(queue, kernel, waits, list, out); },
       [&](CallRecord& call, WorkRecord& work) { set_sizes(work, 1, &one, &one), call.address = record_arguments(kernel); });
 }

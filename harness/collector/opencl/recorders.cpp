@@ -1,5 +1,5 @@
 // Starts tracing OpenCL, and gathers the function that records each call.
-#include "call_sites.h"
+#include "agents.h"
 #include "flusher.h"
 #include "opencl/call.h"
 #include "opencl/commands.h"

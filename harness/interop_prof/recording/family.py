@@ -41,6 +41,7 @@ class Family:
             ) from error
         self.pid = self._started.pid
         self.exits: dict[int, Exit] = {}
+        self.ended: dict[int, int] = {}
         self.received: int | None = None
         """The last signal that came to the supervisor alone."""
         self._witness = Witness()
@@ -93,6 +94,7 @@ class Family:
     def _reap(self) -> None:
         with contextlib.suppress(ChildProcessError):
             while (child := os.waitpid(-1, os.WNOHANG))[0]:
+                self.ended[child[0]] = time.monotonic_ns()
                 code = os.waitstatus_to_exitcode(child[1])
                 self.exits[child[0]] = Exit(code) if code >= 0 else Exit.by_signal(-code)
                 if child[0] == self.pid:

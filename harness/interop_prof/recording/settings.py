@@ -71,6 +71,14 @@ class Recording:
             },
         ),
     )
+    host_samples: bool = field(
+        default=True,
+        metadata=_setting(
+            "HOST_SAMPLES",
+            lambda on: "1" if on else "",
+            no_host_samples={"action": "store_false", "help": "do not sample host code"},
+        ),
+    )
     exit_wait: float = field(
         default=10,
         metadata=_setting(

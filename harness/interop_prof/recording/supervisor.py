@@ -52,7 +52,7 @@ def supervise(
         _end(family, grace)
     else:
         _wait_for_descendants(family, workspace.spool, grace)
-    facts = RunFacts(exit=family.exits[family.pid], exits=family.exits, host=here().host)
+    facts = RunFacts(exit=family.exits[family.pid], exits=family.exits, ended=family.ended, host=here().host)
     facts.findings += workspace.unrecorded() + _left_behind(family, workspace.spool)
     if timed_out:
         facts.findings.append(Finding("timed_out", round((timeout or 0) * 1000)))

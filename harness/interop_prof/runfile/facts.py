@@ -32,6 +32,8 @@ class RunFacts:
     exit: Exit | None = None
     exits: dict[int, Exit] = field(default_factory=dict)
     """Of the processes that the supervisor waited for, by pid."""
+    ended: dict[int, int] = field(default_factory=dict)
+    """When, on the monotonic clock."""
     host: str | None = None
     """Where those ran."""
     folds: Sequence[str] = ()

@@ -31,6 +31,7 @@ class Journal:
             self.add_finding(finding)
         self._add("run", facts.command, facts.exit and astuple(facts.exit), list(facts.folds))
         self._add("exits", facts.host, *([pid, *astuple(ending)] for pid, ending in facts.exits.items()))
+        self._add("ended", *facts.ended.items())
 
     def close(self) -> None:
         with contextlib.suppress(OSError):
@@ -62,3 +63,5 @@ def _read_entry(entry: Any, facts: RunFacts) -> None:
         case ["exits", str(host), *exits]:
             facts.host = host
             facts.exits |= {pid: Exit(*ending) for pid, *ending in exits}
+        case ["ended", *times]:
+            facts.ended |= {int(pid): int(time) for pid, time in times}

@@ -67,9 +67,12 @@ class ProcessLoader:
         row += [rank_of(self._spool.folder), decode(record["runtime"])]
         row += [(self._origin + int(record["wall_clock_offset"])) % 2**62]
         row += [ending and ending.status, ending and ending.signal, bool(record["drained"])]
+        reaped = facts.ended.get(int(record["pid"]), 0) if is_ours else 0
+        life = int(record["born"]), int(record["ending"]), max(int(record["alive"]), reaped)
         self._connection.execute(
-            "INSERT INTO processes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, string_split(?, ' '))",
-            [*row, " ".join(self._recorded())],
+            "INSERT INTO processes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, string_split(?, ' '), "
+            "since_origin(?), since_origin(?), since_origin(?))",
+            [*row, " ".join(self._recorded()), *life],
         )
 
     def _recorded(self) -> list[str]:
@@ -77,6 +80,7 @@ class ProcessLoader:
         events = self._spool.all("event")["event"]
         is_on = {
             "pauses": ENUMS["Event"].index("watching_pauses") in events,
+            "samples": ENUMS["Event"].index("sampling") in events,
             "implicit_copies": ENUMS["Event"].index("migrations_unseen") not in events,
             "calls.arguments": bool(self._record["capture_arguments"]),
         }

@@ -47,7 +47,36 @@ WHERE mark_of(opened.mark) != 'close'
 ORDER BY opened.time;
 
 -- name: pause
-INSERT INTO pauses SELECT getvariable('process'), since_origin(start), span(start, "end") FROM batch ORDER BY start;
+-- Those before the first GPU call are part of start-up.
+INSERT INTO pauses SELECT getvariable('process'), since_origin(start), span(start, "end") FROM batch
+WHERE since_origin(start) >= 0 ORDER BY start;
+
+-- name: sample
+INSERT INTO samples
+WITH records AS (SELECT since_origin(time) AS time, thread, stack, activity_of(activity) AS activity FROM batch),
+rounds AS (
+    SELECT time, coalesce(lead(time) OVER (ORDER BY time), time) AS next_round, max(time) OVER () AS last_round
+    FROM records WHERE activity = 'round'
+)
+SELECT getvariable('process'), nullif(thread, 0), time,
+       if(activity = 'waiting', lead(time, 1, last_round) OVER (PARTITION BY thread ORDER BY time, activity DESC), next_round) - time,
+       activity = 'running', nullif(stack, 0)
+FROM records JOIN rounds USING (time) QUALIFY activity != 'woken' ORDER BY time, thread;
+
+-- name: overhead
+INSERT INTO overheads SELECT getvariable('process'), since_origin(start), span(start, "end"), what FROM batch ORDER BY start;
+
+-- name: build
+INSERT INTO builds
+SELECT getvariable('process'), api_of(api), thread, since_origin(start), span(start, "end"), function, nullif(stack, 0),
+       nullif(module, 0), device
+FROM batch ORDER BY start;
+
+-- name: kernel
+INSERT INTO modules SELECT getvariable('process'), name, min(module) FROM batch GROUP BY name;
+
+-- name: comparison
+INSERT INTO comparisons SELECT getvariable('process'), api_of(api), correlation, same FROM batch;
 
 -- name: macros
 -- A time of over 30 years is garbage, and could overflow a sum.

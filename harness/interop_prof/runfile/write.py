@@ -47,7 +47,7 @@ class RunWriter:
             record = process.process()
             if record is None:
                 facts.findings.append(Finding("spool_damaged", text=folder.name))
-            elif _used_a_gpu(process, stopped=bool(record["stopped"])):
+            elif record["started"] and _used_a_gpu(process, stopped=bool(record["stopped"])):
                 number = self.copies.claim(folder.name)
                 ProcessLoader(self.connection, process, record, number).load(known)
                 local += [number] if ran_here(folder) else []

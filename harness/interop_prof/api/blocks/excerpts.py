@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import time
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +40,7 @@ def write_excerpt(source: ProcessSpool | None, spool: Path, began: int, drained:
     folder.mkdir()
     process = np.fromfile(source.folder / "process", dtype("process"), 1)
     process["started"], process["drained"], process["reserved"] = began, drained, 0
+    process["born"], process["alive"] = began, time.monotonic_ns()
     process.tofile(folder / "process")
     for kind in RECORDS.keys() - {"process", *TIMES} | {NOTE}:
         (folder / kind).symlink_to(source.folder / kind)

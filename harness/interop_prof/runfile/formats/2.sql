@@ -4,6 +4,10 @@
 -- The tables, and the columns as `table.column`, that were recorded for this process. Any other is "not
 -- recorded", which differs from empty: the process's format lacked it, or its recording had it turned off.
 ALTER TABLE processes ADD COLUMN recorded VARCHAR[];
+-- The process's life. It began to exit or die at `ending_ns`, if that was seen.
+ALTER TABLE processes ADD COLUMN born_ns BIGINT;
+ALTER TABLE processes ADD COLUMN ending_ns BIGINT;
+ALTER TABLE processes ADD COLUMN ended_ns BIGINT;
 -- The runtime kept no line for the call. The line is the likeliest one, or null if the method only stands in for it.
 ALTER TABLE frames ADD COLUMN approximate BOOLEAN;
 
@@ -26,6 +30,53 @@ CREATE TABLE contexts (
     api ENUM('cuda', 'opencl'),
     context UINTEGER,
     multiprocessors UINTEGER
+);
+
+-- What the threads of a managed runtime were doing, outside GPU calls. Each round of sampling has a row of its
+-- own, without a thread. A running thread's row lasts until the next round, and a waiting one's until it woke.
+CREATE TABLE samples (
+    process INTEGER,
+    thread UINTEGER,
+    start_ns BIGINT,
+    duration_ns BIGINT,
+    running BOOLEAN,
+    stack UINTEGER  -- null if the thread had no managed frame
+);
+
+-- When the profiler held up the program.
+CREATE TABLE overheads (
+    process INTEGER,
+    start_ns BIGINT,
+    duration_ns BIGINT,
+    what UINTEGER
+);
+
+-- Each compiling or loading of a module whose source is known. Unless NVRTC did it, there is a call too.
+CREATE TABLE builds (
+    process INTEGER,
+    api ENUM('cuda', 'opencl'),
+    thread UINTEGER,
+    start_ns BIGINT,
+    duration_ns BIGINT,
+    function UINTEGER,
+    stack UINTEGER,
+    module UBIGINT,  -- a digest of the source and the options; null if NVRTC failed
+    device UBIGINT   -- tells the devices of one process apart, and no more
+);
+
+-- The module of the launches whose call has this very text as its `kernel`.
+CREATE TABLE modules (
+    process INTEGER,
+    kernel UINTEGER,
+    module UBIGINT
+);
+
+-- For a few uploads, whether they had the bytes of the copy before them of the same device memory.
+CREATE TABLE comparisons (
+    process INTEGER,
+    api ENUM('cuda', 'opencl'),
+    correlation UINTEGER,
+    same BOOLEAN
 );
 
 -- name: processes

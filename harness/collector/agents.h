@@ -1,3 +1,4 @@
+// The collector's side of agent.h.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +7,10 @@ namespace collector {
 
 // Loads the agent of this process's runtime, if it has one. Called as each GPU API starts.
 void start_agent();
+// The same, before the process has touched a GPU API. It does nothing unless samples are wanted.
+void start_agent_early();
+// Until now the process was our host, and not yet the program.
+void note_host_ready();
 
 // The id of the calling thread's managed stack, or 0.
 uint32_t current_stack();

@@ -1,6 +1,6 @@
 // A cubin is an ELF file. Its section .nv.callgraph starts with pairs of symbols, a caller and its callee, and
 // each list in it starts with a pair whose first half is 0.
-#include "cuda/modules.h"
+#include "cuda/cubins.h"
 
 #include <elf.h>
 

@@ -1,4 +1,4 @@
-#include "call_sites.h"
+#include "agents.h"
 
 #include <pthread.h>
 
@@ -9,6 +9,7 @@
 #include "agent.h"
 #include "endings/drain.h"
 #include "guest.h"
+#include "sampler.h"
 #include "settings.h"
 #include "writer.h"
 
@@ -17,11 +18,14 @@ namespace {
 
 std::atomic<InteropProfWalker> walker{nullptr};
 std::atomic<uint32_t> last_stack{0};
+std::atomic<uint64_t> host_ready{0};
+std::once_flag loading;
 
-uint32_t add_stack(const InteropProfFrame* frames, size_t count) {
+uint32_t reserve_stack() { return ++last_stack; }
+
+uint32_t name_stack(uint32_t id, const InteropProfFrame* frames, size_t count) {
   Writer* writer = Writer::get();
   if (!writer) return 0;
-  uint32_t id = ++last_stack;
   for (size_t depth = 0; depth < count; ++depth) {
     FrameRecord record{};
     record.stack = id;
@@ -35,6 +39,8 @@ uint32_t add_stack(const InteropProfFrame* frames, size_t count) {
   }
   return id;
 }
+
+uint32_t add_stack(const InteropProfFrame* frames, size_t count) { return name_stack(reserve_stack(), frames, count); }
 
 void add_pause(uint64_t start, uint64_t end) {
   PauseRecord record{};
@@ -52,14 +58,26 @@ void load_agent(const ProcessRecord& process) {
   std::string name = "AGENT_" + std::string(process.runtime, strnlen(process.runtime, sizeof process.runtime));
   const char* path = setting(name.c_str());
   if (!*path) return;
+  if (uint64_t ready = host_ready) record_overhead(process.born, "starting the host", ready);
+  uint64_t began = now();
   if (settings().call_sites) record_event(Event::call_sites_wanted);
   void* library = dlopen(path, RTLD_NOW);
   void* start = library ? dlsym(library, "interop_prof_start_agent") : nullptr;
   if (!start) return no_call_sites((std::string(dlerror()) + ". Install interop-prof again").c_str());
-  static const InteropProfCollector collector = {add_stack, add_pause, [] { record_event(Event::watching_pauses); },
-                                                 no_call_sites, settings().call_sites};
+  static const InteropProfCollector collector = {
+      add_stack,
+      reserve_stack,
+      name_stack,
+      add_pause,
+      [] { record_event(Event::watching_pauses); },
+      no_call_sites,
+      [](uint64_t start, const char* what) { quietly([&] { record_overhead(start, what); }); },
+      settings().host_samples ? sample : nullptr,
+      [](const char* what) { record_event(Event::setting_changed, 0, what); },
+      settings().call_sites};
   InteropProfWalker found = reinterpret_cast<decltype(&interop_prof_start_agent)>(start)(&collector);
   if (settings().call_sites) walker = found;
+  record_overhead(began, "starting the agent");
 }
 
 // A runtime's threads do not survive fork, so its agent must not be called in the child.
@@ -70,9 +88,15 @@ __attribute__((constructor)) void forget_after_fork() {
 }  // namespace
 
 void start_agent() {
-  static std::once_flag once;
-  if (ProcessRecord* process = open_spool()) std::call_once(once, load_agent, *process);
+  if (ProcessRecord* process = open_spool()) std::call_once(loading, load_agent, *process);
 }
+
+void start_agent_early() {
+  if (ProcessRecord* process = settings().host_samples ? open_spool_early() : nullptr)
+    std::call_once(loading, load_agent, *process);
+}
+
+void note_host_ready() { host_ready = now(); }
 
 // A call from an exit handler comes after the runtime has shut down.
 uint32_t current_stack() {

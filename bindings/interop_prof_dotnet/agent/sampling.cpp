@@ -1,0 +1,122 @@
+#include "sampling.h"
+
+#include <pthread.h>
+#include <signal.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "guest.h"
+#include "notifications.h"
+#include "profiling_api.h"
+#include "sampled_stacks.h"
+
+namespace dotnet {
+namespace {
+
+constexpr size_t kDeepest = 512, kMostAtOnce = 64;
+constexpr Result kStop = 1, kAborted = 0x80131361;
+
+// Nothing allocates while a stack is walked.
+struct Snapshot {
+  bool found, failed;
+  size_t depth;
+  RawFrame frames[kDeepest];
+};
+
+struct Sampling {
+  const InteropProfCollector* collector;
+  SampledStacks* stacks;
+  uint64_t listed_changes = UINT64_MAX;
+  std::vector<uint32_t> threads;
+  Snapshot snapshots[kMostAtOnce];
+};
+
+Sampling& sampling() { return collector::immortal<Sampling>(); }
+
+// Calls `visit` with the runtime's id and the kernel's for each thread, none of which can end meanwhile. The runtime
+// refuses during a collection. Returns for how long the program was held up, or 0.
+template <typename Visit>
+uint64_t with_threads_suspended(Visit visit) {
+  uint64_t start = collector::now();
+  if (call(info, kSuspendRuntime) != kOk) return 0;
+  if (void* threads = nullptr; call(info, kEnumThreads, &threads) == kOk) {
+    uintptr_t thread;
+    for (uint32_t count = 0, id; call(threads, kNext, 1u, &thread, &count) == kOk && count;)
+      if (call(info, kGetThreadInfo, thread, &id) == kOk && id) collector::quietly([&] { visit(thread, id); });
+    call(threads, kRelease);
+  }
+  call(info, kResumeRuntime);
+  sampling().collector->add_overhead(start, "sampling");
+  return collector::now() - start;
+}
+
+bool list(InteropProfThread* threads, size_t most, size_t* count) {
+  RuntimeInUse in_use;
+  if (in_use.too_late()) return false;
+  if (uint64_t changes = thread_changes(); changes != sampling().listed_changes) {
+    std::vector<uint32_t> found;
+    if (with_threads_suspended([&](uintptr_t, uint32_t id) { found.push_back(id); }))
+      sampling().threads = std::move(found), sampling().listed_changes = changes;
+  }
+  for (uint32_t id : sampling().threads)
+    if (*count < most && id != sampling().stacks->naming_thread()) threads[(*count)++] = {id, 0, nullptr};
+  return true;
+}
+
+// A function of 0 stands for a run of native frames.
+Result add_frame(uintptr_t function, uintptr_t address, uintptr_t, uint32_t, void*, Snapshot* snapshot) {
+  if (function) snapshot->frames[snapshot->depth++] = {function, address};
+  return snapshot->depth < kDeepest ? kOk : kStop;
+}
+
+void take(Snapshot& snapshot, uintptr_t thread) {
+  constexpr Result kNoManagedFrames = 0x80004005;
+  Result result = call(info, kDoStackSnapshot, thread, add_frame, 0u, &snapshot, nullptr, 0u);
+  snapshot.found = true;
+  snapshot.failed = result != kOk && result != kAborted && result != kNoManagedFrames;
+}
+
+bool walk(InteropProfThread* threads, size_t count, uint64_t* held) {
+  Snapshot* snapshots = sampling().snapshots;
+  count = std::min(count, kMostAtOnce);
+  for (size_t index = 0; index < count; ++index) snapshots[index].found = false, snapshots[index].depth = 0;
+  RuntimeInUse in_use;
+  if (in_use.too_late()) return false;
+  uint64_t unloads_before = unloads();
+  *held = with_threads_suspended([&](uintptr_t thread, uint32_t id) {
+    for (size_t index = 0; index < count; ++index)
+      if (threads[index].id == id && !snapshots[index].found) take(snapshots[index], thread);
+  });
+  CodeInUse code_in_use;
+  SampledStacks& stacks = *sampling().stacks;
+  for (size_t index = 0; index < count; ++index) {
+    const Snapshot& snapshot = snapshots[index];
+    threads[index].stack = !*held                        ? stacks.failure("the runtime could not be suspended")
+                           : !snapshot.found             ? 0
+                           : snapshot.failed             ? stacks.failure("the runtime could not walk the stack")
+                           : unloads() != unloads_before ? stacks.failure("code was being unloaded")
+                                                         : stacks.id_of(snapshot.frames, snapshot.depth);
+  }
+  return true;
+}
+
+void run() {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, nullptr);
+  pthread_setname_np(pthread_self(), "interop-prof");
+  static const InteropProfSampler sampler{list, walk};
+  sampling().collector->sample(&sampler);
+}
+
+}  // namespace
+
+void start_sampling(const InteropProfCollector& collector) {
+  if (!notified()) return;
+  sampling().collector = &collector;
+  sampling().stacks = new SampledStacks(collector);
+  std::thread(run).detach();
+}
+
+}  // namespace dotnet

@@ -1,0 +1,17 @@
+// What the kernel knows of this process's threads. Asking disturbs none of them.
+#pragma once
+
+#include <cstdint>
+
+namespace collector {
+
+// In nanoseconds. Thread 0 is the calling one.
+uint64_t processor_time(uint32_t thread);
+
+// False where those times move only with a coarse tick, as under gVisor.
+bool processor_clocks_are_exact();
+
+// On a processor, or ready for one.
+bool is_running(uint32_t thread);
+
+}  // namespace collector
