@@ -7,6 +7,7 @@ from pathlib import Path
 from interop_prof.runtimes import Agent, CallSites
 
 from .frames import read_frame
+from .libraries import library_of_method
 
 LIBRARY = Path(str(files("interop_prof_dotnet") / "libinterop_prof_dotnet_agent.so"))
 CLASS_ID = "{6E1F3B52-9C47-4D0A-B8E5-71A2C94D03F6}"
@@ -39,4 +40,4 @@ def _profiler_variables(inherited: Mapping[str, str]) -> dict[str, str]:
 
 
 CURE_FOR_LINES = "Keep a portable PDB in the assembly or beside it, and on Mono run `mono --debug`"
-AGENT = Agent(LIBRARY, variables, read_frame, CURE_FOR_LINES, loses_frames=True)
+AGENT = Agent(LIBRARY, variables, read_frame, CURE_FOR_LINES, loses_frames=True, library_of=library_of_method)

@@ -4,24 +4,15 @@ from pathlib import PureWindowsPath
 
 from interop_prof.runtimes import Frame, RawFrame
 
+from .libraries import library_of
 from .names import source_name
-
-LIBRARIES = {
-    "runtime": ("System", "Microsoft", "FSharp.Core", "Python.Runtime", "mscorlib"),
-    "managedCuda": ("ManagedCuda",),
-    "ILGPU": ("ILGPU", "ILGPURuntime"),
-    "Silk.NET": ("Silk.NET",),
-    "OpenTK": ("OpenTK",),
-    "Cloo": ("Cloo",),
-}
-"""How the names of each one's namespaces, or of its assemblies, begin."""
 
 
 def read_frame(raw: RawFrame) -> list[Frame]:
     kind, _, module = raw.detail.partition(" ")
     if kind == "dynamic":  # Made at run time, by reflection, an expression tree or a binding.
         return [Frame(raw.method, library="runtime")]
-    library = _library(raw.type) or _library(module)
+    library = library_of(raw.type) or library_of(module)
     # A starter only sets up the state machine of an async method, whose own frame has the line.
     if kind == "starter" or (kind == "import" and not library):
         return []
@@ -31,10 +22,3 @@ def read_frame(raw: RawFrame) -> list[Frame]:
             source_name(raw.type, raw.method), file or None, raw.line or None, library, kind == "approximate"
         )
     ]
-
-
-def _library(name: str) -> str | None:
-    for library, prefixes in LIBRARIES.items():
-        if any(name.startswith(f"{prefix}.") for prefix in prefixes):
-            return library
-    return None

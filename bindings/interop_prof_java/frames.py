@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 
 from interop_prof.runtimes import Frame, RawFrame
-from interop_prof_java.libraries import library_of
+from interop_prof_java import clojure
+from interop_prof_java.libraries import library_of, library_of_method
 from interop_prof_java.names import NATIVE, Method, written_name
 from interop_prof_java.source_maps import Origin, read_source_map
 
@@ -17,7 +18,11 @@ def read_frame(raw: RawFrame) -> list[Frame]:
     type_name = _HIDDEN_SUFFIX.sub("", raw.type[1:-1]).replace("/", ".")
     modifiers, _, source_map = raw.detail.partition("\n")
     method = Method(type_name, raw.method, raw.file, int(modifiers) if modifiers.isdecimal() else 0)
-    if _PLUMBING.search(type_name) or not (name := written_name(method)):
+    if _PLUMBING.search(type_name):
+        return []
+    if clojure.is_clojure(method):
+        return _clojure_frames(method, raw.line)
+    if not (name := written_name(method)):
         return []
     if not (raw.file and raw.line):
         # The user's own native method has no line, and its caller has one.
@@ -30,10 +35,19 @@ def read_frame(raw: RawFrame) -> list[Frame]:
 
 def stand_in(raw: RawFrame) -> Frame | None:
     """A method reference has no line, but the JVM names its class after the one that it is written in."""
+    if (raw.type, raw.method) == (clojure.DEF, "eval"):
+        return Frame("<top-level def>", approximate=True)
     owner, is_lambda, _ = raw.type[1:-1].replace("/", ".").partition("$$Lambda")
     if not is_lambda or library_of(owner):
         return None
     return Frame(written_name(Method(owner, "<method reference>", "")), approximate=True)
+
+
+def _clojure_frames(method: Method, line: int) -> list[Frame]:
+    if not (name := clojure.written_name(method)):
+        return []
+    frame = Frame(name, library=library_of_method(name))
+    return [replace(frame, file=method.file, line=line) if method.file and line else frame]
 
 
 def _with_inlined(frame: Frame, origin: Origin | None, caller: Origin | None) -> list[Frame]:

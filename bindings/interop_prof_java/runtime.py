@@ -10,11 +10,13 @@ from interop_prof.errors import ProfilerError, UsageError
 from interop_prof.hosting import host_command
 from interop_prof.runtimes import Agent, Program, Runtime, stock_program
 from interop_prof_java.checks import check_class, check_jar, first_bytes
+from interop_prof_java.clojure import passes_on
 from interop_prof_java.command_line import CommandLine, parse
 from interop_prof_java.entry import entry_command
 from interop_prof_java.frames import read_frame, stand_in
 from interop_prof_java.installation import Java, find_java
 from interop_prof_java.jars import find_class
+from interop_prof_java.libraries import LAUNCHERS, library_of_method
 from interop_prof_java.options import refused_option
 from interop_prof_java.stock import why_not_hosted
 
@@ -94,5 +96,8 @@ RUNTIME = Runtime(
         read_frame=read_frame,
         cure_for_lines="Compile it with `javac -g`, and do not strip its class",
         stand_in=stand_in,
+        library_of=library_of_method,
+        passes_on=passes_on,
+        launchers=LAUNCHERS,
     ),
 )

@@ -1,5 +1,6 @@
 """What the harness needs from a managed runtime. Each binding registers a `Runtime` as an entry point."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -63,6 +64,32 @@ class Frame:
     """The runtime kept no line for the call, and `line` is the likeliest one."""
 
 
+class Libraries:
+    """Tells the user's code from the runtime's and a library's, by package or namespace.
+
+    Projects keep their samples and tests in their own packages, such as `jcuda.driver.samples`. Those are the
+    user's code. A runtime's `test` is a library for writing tests, such as `clojure.test`.
+    """
+
+    _SAMPLES = re.compile(r"\.(sample|demo|example)s?\.", re.IGNORECASE)
+    _TESTS = re.compile(r"[._-](test|unittest|benchmark)s?\.", re.IGNORECASE)
+    _TEST_TYPE = re.compile(r"Test[A-Z].*|.*[a-z\d]Tests?")
+
+    def __init__(self, packages: Mapping[str, Sequence[str]]) -> None:
+        self._owners = {package: library for library, each in packages.items() for package in each}
+
+    def owner(self, package: str, type_name: str = "") -> str | None:
+        """None for the user's own code. The longest package that is listed decides."""
+        listed = package
+        while listed and listed not in self._owners:
+            listed = listed.rpartition(".")[0]
+        if not listed:
+            return None
+        library, rest = self._owners[listed], f"{package.removeprefix(listed)}."
+        is_test = library != "runtime" and (self._TESTS.search(rest) or self._TEST_TYPE.fullmatch(type_name))
+        return None if is_test or self._SAMPLES.search(rest) else library
+
+
 @dataclass(frozen=True)
 class Agent:
     """What names a runtime's stacks. collector/agent.h is the native side."""
@@ -75,9 +102,15 @@ class Agent:
     cure_for_lines: str
     """How to give a method its line numbers: a sentence without its full stop."""
     stand_in: Callable[[RawFrame], Frame | None] = lambda _: None
-    """What a frame that `read_frame` leaves out tells of the user's code, for a stack that has none of it."""
+    """What a frame that is folded or left out tells of the user's code, for a stack that has none of it."""
     loses_frames: bool = False
     """Whether a method that was inlined, or that ended in a tail call, is missing from a stack."""
+    library_of: Callable[[str], str | None] = lambda _: None
+    """The library of a `Frame.method` that a run has stored, perhaps before that library was known."""
+    passes_on: Callable[[RawFrame, RawFrame], bool] = lambda outer, inner: False
+    """Whether a frame only passes its call on to the next, which is another method of the same type."""
+    launchers: Sequence[str] = ()
+    """The `main` methods by which the runtime starts a program, and which are not the program's own."""
 
 
 @dataclass(frozen=True)
@@ -114,3 +147,9 @@ class Runtime:
 def installed() -> dict[str, Runtime]:
     """The runtimes, by the command that hosts each."""
     return {point.name: point.load() for point in entry_points(group="interop_prof.runtimes")}
+
+
+@cache
+def agent_of(runtime: str) -> Agent | None:
+    """By the name that reports give the runtime."""
+    return next((each.agent for each in installed().values() if each.name == runtime), None)

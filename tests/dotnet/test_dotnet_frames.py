@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from interop_prof.runtimes import Frame, RawFrame
 from interop_prof_dotnet.frames import read_frame
+from interop_prof_dotnet.libraries import library_of_method
 from interop_prof_dotnet.names import source_name
 
 
@@ -51,12 +52,33 @@ def test_an_obfuscated_name_is_still_a_name(type_name, method):
         ("ManagedCuda.CudaKernel", "ManagedCuda.dll", "managedCuda"),
         ("Silk.NET.OpenCL.CL", "Silk.NET.OpenCL.dll", "Silk.NET"),
         ("ManagedCudaDemo.Program", "ManagedCudaDemo.dll", None),
+        ("System.Threading.Tasks.Task", "System.Private.CoreLib.dll", "runtime"),
+        ("TorchSharp.torch+Tensor", "TorchSharp.dll", "TorchSharp"),
+        ("TorchSharp.torchvision+ops", "TorchVision.dll", "TorchSharp"),
+        ("TorchSharp.Examples.MNIST.Model", "Examples.dll", None),
+        ("TorchSharp.Examples.AlexNet", "TorchSharp.Examples.dll", None),
+        ("TorchSharp.TestTraining", "TorchSharpTest.dll", None),
         ("SystemSolver", "Solver.dll", None),
     ],
 )
 def test_library(type_name, module, library):
     [frame] = read_frame(RawFrame(type_name, "Run", "", 0, f"method {module}"))
     assert frame.library == library
+
+
+@pytest.mark.parametrize(
+    ("method", "library"),
+    [
+        ("TorchSharp.torch.Tensor.matmul", "TorchSharp"),
+        ("TorchSharp.Modules.Normal.sample", "TorchSharp"),
+        ("TorchSharp.Examples.MNIST.Train.<lambda>", None),
+        ("TorchSharp.TestTraining.Run.<lambda>", None),
+        ("Cloo.Main", None),
+        ("Main", None),
+    ],
+)
+def test_library_of_a_stored_name(method, library):
+    assert library_of_method(method) == library
 
 
 @pytest.mark.parametrize("path", ["/src/app/Program.cs", r"C:\src\app\Program.cs"])

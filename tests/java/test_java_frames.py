@@ -4,7 +4,7 @@ import pytest
 
 from interop_prof.runtimes import Frame, RawFrame
 from interop_prof_java.frames import read_frame
-from interop_prof_java.libraries import library_of
+from interop_prof_java.libraries import library_of, library_of_method
 
 PUBLIC, PRIVATE, BRIDGE = 0x1, 0x2, 0x41
 
@@ -173,9 +173,33 @@ def test_a_lambda_inlined_into_a_library_object(line, place):
         ("jcuda.driver.samples.JCudaVectorAdd", None),
         ("org.jocl.samples.JOCLSample", None),
         ("org.lwjgl.demo.opencl.Mandelbrot", None),
+        ("org.apache.bcel.classfile.ClassParser", "BCEL"),
+        ("com.aparapi.runtime.BufferTransferTest$1", None),
+        ("uk.ac.manchester.tornado.drivers.opencl.OCLCommandQueue", "TornadoVM"),
+        ("uk.ac.manchester.tornado.examples.compute.NBody", None),
+        ("uk.ac.manchester.tornado.unittests.images.Resize", None),
+        ("uk.ac.manchester.tornado.benchmarks.BenchmarkDriver", None),
+        ("ai.djl.pytorch.jni.PyTorchLibrary", "DJL"),
+        ("ai.djl.training.dataset.Sampler$SubSampler", "DJL"),
+        ("ai.djl.examples.training.TrainMnist", None),
+        ("org.nd4j.linalg.factory.Nd4j", "ND4J"),
+        ("org.deeplearning4j.nn.multilayer.MultiLayerNetwork", "DL4J"),
+        ("org.deeplearning4j.examples.sample.LeNetMNIST", None),
+        ("clojure.lang.Reflector", "runtime"),
+        ("kotlin.test.AssertionsKt", "runtime"),
         ("javanese.Main", None),
         ("Main", None),
     ],
 )
 def test_libraries(type_name, library):
     assert library_of(type_name) == library
+    if "$Proxy" not in type_name:  # Every release has folded those as it stored them.
+        stored = type_name.replace("$", ".")
+        assert library_of_method(f"{stored}.run") == library
+
+
+@pytest.mark.parametrize(
+    "method", ["ai.djl.Model.test", "ai.djl.Model.sample.<lambda>", "ai.djl.Model.Demo.run"]
+)
+def test_only_a_package_marks_a_stored_name_as_a_sample(method):
+    assert library_of_method(method) == "DJL"
