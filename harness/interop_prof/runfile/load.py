@@ -53,7 +53,7 @@ class ProcessLoader:
         self._load_events(texts, replays)
         self._insert_rows("texts", [(id_, text, kernel_name(text)) for id_, text in texts.items()])
         stacks = read_stacks(self._spool.all("frame"), texts, decode(self._record["runtime"]), facts.folds)
-        self._insert_rows("frames", stacks)
+        stacks.insert(self._connection)
         self._load_calls_and_work(replays)
         for kind in sorted(RECORDS.keys() & STATEMENTS.keys() - {"call", "work"}):
             _insert(self._connection, kind, self._spool.all(kind))

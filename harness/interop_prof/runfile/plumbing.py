@@ -1,18 +1,21 @@
 """Finds a call site for a stack that has none of the user's code, as when a thread pool runs a task."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from interop_prof.runtimes import Frame
 
 Stack = Sequence[Frame]
+OWN = (None, "folded")
+"""The `library` of a frame that the user wrote."""
 
 
-def is_plumbing(stack: Stack) -> bool:
+def is_main(outermost: Frame, launchers: Sequence[str]) -> bool:
     """A program that is named like a library still has its `main`."""
-    if not stack or stack[-1].method.lower().endswith(".main"):
-        return False
-    return all(frame.library not in (None, "folded") for frame in stack)
+    return outermost.method.lower().endswith(".main") and outermost.method not in launchers
 
 
 class Tasks:
@@ -20,17 +23,40 @@ class Tasks:
 
     Once a small task is hot, the JIT inlines it into the pool's own method or ends it with a tail call. Its
     stack is then one of these, less some frames.
+
+    There may be tens of thousands of either kind. So these are numbered, with each task's side by side, and a
+    method has a bit for each one that it is on.
     """
 
     def __init__(self, stacks: Iterable[Stack]) -> None:
-        self._found: set[tuple[frozenset[str], Frame]] = set()
+        by_task: dict[Frame, list[Stack]] = defaultdict(list)
         for stack in stacks:
-            own = [frame for frame in stack if frame.library in (None, "folded")]
-            if own and stack[-1].library == "runtime":
-                self._found.add((frozenset(frame.method for frame in stack), own[-1]))
+            if stack and stack[-1].library == "runtime":
+                task = next((frame for frame in reversed(stack) if frame.library in OWN), None)
+                if task:
+                    by_task[task].append(stack)
+        self._tasks: list[Frame] = []
+        self._numbers: dict[str, list[int]] = defaultdict(list)
+        self._bits: dict[str, int] = {}
+        for task, its_stacks in by_task.items():
+            for number, stack in enumerate(its_stacks, len(self._tasks)):
+                for frame in stack:
+                    self._numbers[frame.method].append(number)
+            self._tasks += [replace(task, approximate=True)] * len(its_stacks)
 
     def lost_from(self, stack: Stack) -> Frame | None:
         """The outermost frame of the user's that the stack has lost, if only one task fits."""
-        methods = {frame.method for frame in stack}
-        fitting = {task for earlier, task in self._found if methods <= earlier}
-        return replace(fitting.pop(), approximate=True) if len(fitting) == 1 else None
+        fitting = (1 << len(self._tasks)) - 1
+        for frame in stack:
+            fitting &= self._stacks_with(frame.method)
+            if not fitting:
+                return None
+        first, last = (self._tasks[bits.bit_length() - 1] for bits in (fitting & -fitting, fitting))
+        return first if first == last else None
+
+    def _stacks_with(self, method: str) -> int:
+        if method not in self._bits:
+            flags = np.zeros(len(self._tasks), bool)
+            flags[self._numbers.pop(method, [])] = True
+            self._bits[method] = int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+        return self._bits[method]

@@ -1,53 +1,130 @@
-"""Has a process's binding make its stacks readable."""
+"""Has a process's binding make its stacks readable.
 
-from collections import defaultdict
+Millions of frames are a few thousand distinct ones. So each of those is read once, and a stack holds numbers.
+"""
+
+import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import astuple, replace
+from dataclasses import dataclass, fields, replace
 from functools import cache
+from itertools import compress, pairwise
+from pathlib import Path
+
+import numpy as np
 
 from interop_prof import runtimes
-from interop_prof.runfile.plumbing import Tasks, is_plumbing
-from interop_prof.runtimes import Frame, RawFrame
+from interop_prof.runfile.correlation import Array
+from interop_prof.runfile.numbering import bounds, counting, ids, numbered, paired
+from interop_prof.runfile.plumbing import OWN, Tasks, is_main
+from interop_prof.runfile.sql import Connection, script
+from interop_prof.runtimes import Agent, Frame, RawFrame
 from interop_prof.spool.reader import Records
 
+RAW_FIELDS = ["type", "method", "file", "line", "detail"]
 
-def read_stacks(
-    records: Records, texts: Mapping[int, str], runtime: str, folds: Sequence[str]
-) -> Iterator[tuple[object, ...]]:
-    """Rows of the `frames` table, less the process."""
-    agent = next((each.agent for each in runtimes.installed().values() if each.name == runtime), None)
 
-    @cache
-    def raw_frame(type_id: int, method_id: int, file_id: int, line: int, detail_id: int) -> RawFrame:
-        type_name, method, file, detail = (
-            texts.get(id_, "") for id_ in (type_id, method_id, file_id, detail_id)
+@dataclass(frozen=True)
+class Stacks:
+    """A row for each frame, in order of stack and depth."""
+
+    stack: Array
+    frame: Array
+    """Its place in `frames`."""
+    frames: Sequence[Frame]
+
+    def having(self, own_code: bool) -> Iterator[tuple[int, list[Frame]]]:
+        """The stacks that have some of the user's code, or those that have none."""
+        frames, edges = np.fromiter(self.frames, object, len(self.frames)), bounds(self.stack)
+        is_own = np.array([frame.library in OWN for frame in self.frames], bool)
+        wanted = np.logical_or.reduceat(is_own[self.frame], edges[:-1]) == own_code
+        for first, end in compress(pairwise(edges.tolist()), wanted):
+            yield int(self.stack[first]), frames[self.frame[first:end]].tolist()
+
+    def ending_with(self, outermost: Mapping[int, Frame]) -> "Stacks":
+        """With one more frame on some of the stacks."""
+        places = {
+            frame: place for place, frame in enumerate(dict.fromkeys(outermost.values()), len(self.frames))
+        }
+        ends = np.searchsorted(self.stack, list(outermost), "right")
+        return Stacks(
+            np.insert(self.stack, ends, list(outermost)),
+            np.insert(self.frame, ends, [places[frame] for frame in outermost.values()]),
+            [*self.frames, *places],
         )
-        return RawFrame(type_name, method, file, line, detail)
 
-    @cache
-    def read(raw: RawFrame) -> list[Frame]:
-        if not raw.type or not agent:
-            return [Frame(f"({raw.method})")]
-        return [_folded(frame, folds) for frame in agent.read_frame(raw)]
+    def insert(self, connection: Connection) -> None:
+        if not len(self.stack):
+            return
+        depth = counting(np.diff(bounds(self.stack)))
+        names = [field.name for field in fields(Frame)]
+        lists = {name: json.dumps([getattr(frame, name) for frame in self.frames]) for name in names}
+        connection.register("batch", {"stack": self.stack, "depth": depth, "frame": self.frame})
+        connection.execute(script("stacks", Path(__file__).parent), {"count": len(self.frames), **lists})
+        connection.unregister("batch")
 
-    stacks: dict[int, list[RawFrame]] = defaultdict(list)
-    for stack, _, *ids in sorted(
-        records[["stack", "depth", "type", "method", "file", "line", "detail"]].tolist()
-    ):
-        stacks[stack].append(raw_frame(*ids))
-    named = {stack: [frame for raw in raws for frame in read(raw)] for stack, raws in stacks.items()}
-    tasks = cache(lambda: Tasks(named.values()))
-    for stack, frames in named.items():
-        if agent and is_plumbing(frames):
-            found = next(filter(None, map(agent.stand_in, stacks[stack])), None)
+
+def read_stacks(records: Records, texts: Mapping[int, str], runtime: str, folds: Sequence[str]) -> Stacks:
+    agent = runtimes.agent_of(runtime)
+    order = np.argsort(paired(records["stack"], records["depth"]), kind="stable")
+    raws, raw = _raw_frames(records, texts)
+    stack, raw = records["stack"][order], raw[order]
+    if agent:
+        kept = ~_passing_on(agent, stack, raw, raws)
+        stack, raw = stack[kept], raw[kept]
+    stacks = _expanded(stack, raw, [_read(agent, each, tuple(folds)) for each in raws])
+    if not agent:
+        return stacks
+
+    stand_ins = np.fromiter(map(agent.stand_in, raws), object, len(raws))
+    tasks = cache(lambda: Tasks(frames for _, frames in stacks.having(own_code=True)))
+    outermost = {}
+    for id_, frames in stacks.having(own_code=False):
+        if not is_main(frames[-1], agent.launchers):
+            first, end = (stack.searchsorted(np.uint32(id_), side) for side in ("left", "right"))
+            found = next(filter(None, stand_ins[raw[first:end]].tolist()), None)
             lost = tasks().lost_from(frames) if agent.loses_frames else None
-            frames = [*frames, found or lost or Frame(runtimes.NO_OWN_CODE)]
-        yield from ((stack, depth, *astuple(frame)) for depth, frame in enumerate(frames))
+            outermost[id_] = found or lost or Frame(runtimes.NO_OWN_CODE)
+    return stacks.ending_with(outermost)
 
 
-def _folded(frame: Frame, folds: Sequence[str]) -> Frame:
-    return (
-        replace(frame, library="folded")
-        if not frame.library and frame.method.startswith(tuple(folds))
-        else frame
+def _raw_frames(records: Records, texts: Mapping[int, str]) -> tuple[list[RawFrame], Array]:
+    """The distinct ones, and each record's place among them."""
+    places = numbered(*(records[name] for name in RAW_FIELDS))
+    examples = np.zeros(int(places.max()) + 1 if len(places) else 0, np.intp)
+    examples[places] = np.arange(len(places))
+    return [
+        RawFrame(
+            texts.get(type_, ""), texts.get(method, ""), texts.get(file, ""), line, texts.get(detail, "")
+        )
+        for type_, method, file, line, detail in records[examples][RAW_FIELDS].tolist()
+    ], places
+
+
+def _passing_on(agent: Agent, stack: Array, raw: Array, raws: Sequence[RawFrame]) -> Array:
+    """Which rows only pass a call on to the row before. The agent is asked once about each pair."""
+    types, methods = (ids([getattr(each, name) for each in raws])[raw] for name in ("type", "method"))
+    rows = 1 + np.flatnonzero(
+        (stack[1:] == stack[:-1]) & (types[1:] == types[:-1]) & (methods[1:] != methods[:-1])
     )
+    pairs, pair = np.unique(paired(raw[rows], raw[rows - 1]), return_inverse=True)
+    answers = [agent.passes_on(raws[each >> 32], raws[each % 2**32]) for each in pairs.tolist()]
+    passing = np.zeros(len(raw), bool)
+    passing[rows] = np.array(answers, bool)[pair]
+    return passing
+
+
+def _read(agent: Agent | None, raw: RawFrame, folds: tuple[str, ...]) -> list[Frame]:
+    if not raw.type or not agent:
+        return [Frame(f"({raw.method})")]
+    return [
+        replace(frame, library="folded") if not frame.library and frame.method.startswith(folds) else frame
+        for frame in agent.read_frame(raw)
+    ]
+
+
+def _expanded(stack: Array, raw: Array, read: Sequence[Sequence[Frame]]) -> Stacks:
+    """Puts in each raw frame's place the frames that it stands for, which may be none or several."""
+    lengths = np.array([len(frames) for frames in read], np.int32)
+    firsts, counts = lengths.cumsum(dtype=np.int32) - lengths, lengths[raw]
+    frame = np.repeat(firsts[raw], counts) + counting(counts)
+    return Stacks(np.repeat(stack, counts), frame, [each for frames in read for each in frames])
