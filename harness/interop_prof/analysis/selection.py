@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from interop_prof.analysis.folding import frames_view
 from interop_prof.runfile import formats
 from interop_prof.runfile.sql import Connection, literal, script, statements
 from interop_prof.units import seconds
@@ -44,6 +45,7 @@ def select_everything(run: Connection, folds: Sequence[str]) -> None:
         queries["everything"].format(folds=prefixes)
         + "".join(queries["table"].format(table=table) for table in TIMED_TABLES)
         + script("occupancy", HERE)
+        + frames_view(run)
         + script("views", HERE)
         + script("implicit_copies", HERE)
     )

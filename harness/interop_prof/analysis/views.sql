@@ -25,13 +25,6 @@ FROM internal.ledger WHERE delivered = 0;
 -- What the user asked to measure.
 CREATE VIEW internal.metrics AS SELECT * EXCLUDE (asked) FROM recorded.metrics WHERE asked;
 
--- The frames of the managed stacks, with those that --fold names as a library's.
-CREATE VIEW internal.frames AS
-SELECT * REPLACE (
-    coalesce(library, if(len([p FOR p IN internal.folds() IF starts_with(method, p)]) > 0, 'folded', NULL)) AS library
-)
-FROM recorded.frames;
-
 -- Each stack's call site: its innermost frame in the user's code, or failing that its outermost. `binding`
 -- is the library that the site called, and `via` the method there.
 CREATE VIEW internal.sites AS
