@@ -58,12 +58,13 @@ class Sampler {
 
   bool take_round() {
     uint64_t used_before = processor_time(0), held = 0;
-    time_ = now();
     size_t count = 0;
     if (!runtime_.list(listed_.data(), listed_.size(), &count)) return false;
+    time_ = now();
+    Writer::list_threads_in_calls(in_calls_);
     size_t running = choose(count);
     if (!chosen_.empty() && !runtime_.walk(chosen_.data(), chosen_.size(), &held)) return false;
-    write(0, Activity::round);
+    write(0, in_calls_.empty() ? Activity::round : Activity::round_in_call);
     for (size_t index = 0; index < chosen_.size(); ++index) {
       seen_[chosen_[index].id].waits = index >= running;
       write(chosen_[index].id, index < running ? Activity::running : Activity::waiting, chosen_[index].stack);
@@ -75,7 +76,6 @@ class Sampler {
   // Puts the threads to walk in `chosen_`, and returns how many of them, from the front, are running.
   size_t choose(size_t count) {
     chosen_.clear(), moved_.clear(), unsure_.clear();
-    Writer::list_threads_in_calls(in_calls_);
     for (size_t index = 0; index < count; ++index) look_at(listed_[index]);
     forget_ended_threads();
     if (chosen_.empty() && in_calls_.empty()) moved_.insert(moved_.end(), unsure_.begin(), unsure_.end());
@@ -93,9 +93,15 @@ class Sampler {
     uint64_t used = processor_time(thread.id);
     bool moved = std::exchange(seen.used, used) != used || !seen.waits;
     if (!moved && clocks_are_exact_) return;
-    bool runs = is_running(thread.id);
+    bool runs = is_running(thread.id) || has_entered_call(thread.id);
     if (runs || moved) end_wait(thread.id, seen);
     (runs ? chosen_ : moved ? moved_ : unsure_).push_back(thread);
+  }
+
+  // It was running, then, when the round began.
+  bool has_entered_call(uint32_t thread) {
+    Writer::list_threads_in_calls(now_in_calls_);
+    return std::count(now_in_calls_.begin(), now_in_calls_.end(), thread);
   }
 
   void forget_ended_threads() {
@@ -125,7 +131,7 @@ class Sampler {
   Pace pace_;
   uint64_t time_ = 0;
   std::unordered_map<uint32_t, Seen> seen_;
-  std::vector<uint32_t> in_calls_;
+  std::vector<uint32_t> in_calls_, now_in_calls_;
   std::vector<InteropProfThread> listed_, chosen_, moved_, unsure_;
 };
 

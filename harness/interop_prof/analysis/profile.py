@@ -93,6 +93,36 @@ class Site:
         where = f"{self.file}:{self.line}" if self.file and self.line else self.file
         return f"{self.method} ({where})" if where else self.method or "an unknown place"
 
+    @property
+    def brief(self) -> str:
+        return f"{self.file}:{self.line}" if self.file and self.line else self.place
+
+
+@dataclass(frozen=True)
+class Variant:
+    """The launches of one kernel that share a module and a shape."""
+
+    api: str
+    mangled_name: str | None
+    module: str | None
+    built_at: Site | None
+    global_size: list[int] | None
+    block: list[int] | None
+    count: int
+    total_ns: int | None
+
+    @property
+    def grid(self) -> list[int] | None:
+        if not (self.global_size and self.block):
+            return None
+        return [-(-size // block) for size, block in zip(self.global_size, self.block, strict=True)]
+
+
+@dataclass(frozen=True)
+class Caller(Site):
+    count: int
+    total_ns: int | None
+
 
 @dataclass(frozen=True)
 class CallSite(Site):
@@ -105,6 +135,8 @@ class CallSite(Site):
     direction: str | None
     count: int
     total_ns: int | None
+    callers: list[Caller]
+    """Empty unless several lines of the user's lead here."""
 
 
 @dataclass(frozen=True)
@@ -264,6 +296,7 @@ class Advice:
     bytes: int | None
     at_stake_ns: int | None
     """None for advice about correctness."""
+    expected_ns: int | None
     share: float | None
     call_sites: list[CountedSite]
     """The worst first."""
@@ -282,6 +315,7 @@ class Profile:
 
     kernels: list[Kernel]
     call_sites: list[CallSite]
+    variants: list[Variant]
     launches: Launches
     losses: list[Loss]
     implicit_copies: list[ImplicitCopies]
@@ -307,6 +341,15 @@ class Profile:
             wanted = ("launch", work.api, work.mangled_name)
             return [site for site in self.call_sites if (site.op, site.api, site.mangled_name) == wanted]
         return [site for site in self.call_sites if (site.op, site.direction) == (work.op, work.direction)]
+
+    def variants_of(self, kernel: Kernel) -> list[Variant]:
+        return self._variants_by_kernel.get((kernel.api, kernel.mangled_name), [])
+
+    @cached_property
+    def _variants_by_kernel(self) -> dict[tuple[str, str | None], list[Variant]]:
+        return {
+            key: list(rows) for key, rows in groupby(self.variants, lambda row: (row.api, row.mangled_name))
+        }
 
     @property
     def implicit_copies_by_cause(self) -> dict[tuple[str, str | None], list[ImplicitCopies]]:

@@ -52,7 +52,18 @@ CREATE VIEW calls AS FROM internal.placed_calls('selected.calls');
 
 CREATE VIEW frames AS
 SELECT processes.id AS process, stack, depth, method, frames.file, line, library
-FROM recorded.frames JOIN recorded.processes USING (process);
+FROM internal.frames JOIN recorded.processes USING (process);
+
+CREATE VIEW samples AS
+SELECT id AS process, thread, start_ns + offset_ns AS start_ns, duration_ns, running, stack, method, sites.file, line
+FROM selected.samples JOIN internal.processes USING (process) LEFT JOIN internal.sites USING (process, stack)
+WHERE stack IS NOT NULL;
+
+CREATE VIEW builds AS
+SELECT processes.id AS process, api::VARCHAR AS api, text AS name, printf('%016x', module) AS module,
+       start_ns + offset_ns AS start_ns, duration_ns, thread, stack, method, sites.file, line
+FROM selected.builds JOIN internal.processes USING (process) LEFT JOIN internal.sites USING (process, stack)
+LEFT JOIN recorded.texts ON texts.process = builds.process AND texts.id = builds.function;
 
 CREATE VIEW pauses AS
 SELECT id AS process, start_ns + offset_ns AS start_ns, duration_ns FROM selected.pauses JOIN internal.processes USING (process);

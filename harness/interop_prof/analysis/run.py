@@ -9,9 +9,12 @@ from pathlib import Path
 
 from interop_prof.analysis.advice.adviser import advise
 from interop_prof.analysis.idle import explain_idle
-from interop_prof.analysis.profile import Profile
+from interop_prof.analysis.profile import Advice, Profile
 from interop_prof.analysis.selection import EVERYTHING, Selection, Window, narrow, select_everything
 from interop_prof.analysis.sites import Sites
+from interop_prof.analysis.time.account import take_account
+from interop_prof.analysis.time.first_fix import HotSpot, first_fix
+from interop_prof.analysis.time.results import Account
 from interop_prof.analysis.totals import measure
 from interop_prof.analysis.verdict import Judgement, judge
 from interop_prof.runfile.open import open_run
@@ -64,6 +67,20 @@ class Analysis:
             idle = explain_idle(self.run, self.sites)
         explained = replace(measuring.result(), idle=idle)
         return replace(explained, advice=advise(self.run, explained, self.sites))
+
+    @cached_property
+    def account(self) -> Account | None:
+        """None if the run lacks its elapsed time."""
+        with self.run.cursor() as own:
+            return take_account(own, self.sites)
+
+    @cached_property
+    def first_fix(self) -> Advice | HotSpot | None:
+        """Asking for this works out all that a summary needs, side by side."""
+        with ThreadPoolExecutor(1) as pool:
+            accounting, profile = pool.submit(lambda: self.account), self.profile
+        account = accounting.result()
+        return account and first_fix(account, profile)
 
     @cached_property
     def views(self) -> Connection:

@@ -46,6 +46,7 @@ UNION ALL
 FROM selected.calls WHERE delivered = 0;
 
 -- name: extent
-SELECT min(first + offset_ns), max(last + offset_ns)
+-- Start-up lies before time zero, and is left out.
+SELECT min(greatest(first, 0) + offset_ns), max(greatest(last, 0) + offset_ns)
 FROM (SELECT process, min(start_ns) AS first, max(start_ns + coalesce(duration_ns, 0)) AS last FROM ({spans}) GROUP BY process)
 JOIN internal.processes USING (process);

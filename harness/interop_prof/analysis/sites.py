@@ -1,5 +1,6 @@
 """Looks up managed stacks and their call sites, which views.sql defines."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,26 +38,40 @@ class StackTotal:
     total_ns: int
 
 
+@dataclass(frozen=True)
+class Found:
+    site: Site | None = None
+    binding: str | None = None
+    """The GPU library that the site called."""
+    callee: str | None = None
+    caller: Site | None = None
+    """Only where several lines lead to the site."""
+
+
+NOWHERE = Found()
+
+
 class Sites:
-    """Reads them when the first is asked for, which most small runs never do."""
+    """Reads them when the first is asked for."""
 
     def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+        self._connection, self._lock = connection, threading.Lock()
 
     @cached_property
-    def _by_stack(self) -> dict[tuple[int, int], tuple[Site, str | None]]:
-        rows = self._connection.execute(QUERIES["sites"]).fetchall()
-        return {(process, stack): (Site(*site), binding) for process, stack, binding, *site in rows}
+    def _by_stack(self) -> dict[tuple[int, int], Found]:
+        with self._connection.cursor() as own:
+            rows = own.execute(QUERIES["sites"]).fetchall()
+        return {
+            (process, stack): Found(Site(*site), binding, callee, caller and Site(**caller))
+            for process, stack, binding, callee, caller, *site in rows
+        }
 
-    def _find(self, process: int, stack: int | None) -> tuple[Site | None, str | None]:
-        return self._by_stack.get((process, stack), (None, None)) if stack else (None, None)
+    def find(self, process: int, stack: int | None) -> Found:
+        with self._lock:
+            return self._by_stack.get((process, stack), NOWHERE) if stack else NOWHERE
 
     def site(self, process: int, stack: int | None) -> Site | None:
-        return self._find(process, stack)[0]
-
-    def binding(self, process: int, stack: int | None) -> str | None:
-        """The library that the site called."""
-        return self._find(process, stack)[1]
+        return self.find(process, stack).site
 
 
 def read_stacks(connection: Connection, wanted: Sequence[tuple[str, int]]) -> list[Stack]:

@@ -1,5 +1,6 @@
 -- name: sites
-SELECT process, stack, binding, method, file, line FROM internal.sites;
+SELECT process, stack, binding, callee, caller, method, file, line
+FROM internal.sites LEFT JOIN internal.callers() USING (process, stack);
 
 -- name: frames
 SELECT id, stack, frames.depth = sites.depth, frames.method, frames.file, frames.line, library

@@ -59,11 +59,45 @@ WITH totals AS (
     SELECT process, stack, api, op, kernel, direction, count(*) AS count, sum(duration_ns) AS total_ns
     FROM internal.work WHERE stack IS NOT NULL GROUP BY ALL
 )
-SELECT api, op, text AS mangled_name, if(op = 'launch', coalesce(demangled, '(unnamed)'), NULL) AS kernel,
-       direction, method, file, line, sum(count) AS count, sum(total_ns) AS total_ns
-FROM totals JOIN internal.sites USING (process, stack)
-LEFT JOIN recorded.texts ON texts.process = totals.process AND texts.id = totals.kernel
-GROUP BY ALL ORDER BY total_ns DESC NULLS LAST, count DESC, method, line;
+SELECT api, op, mangled_name, kernel, direction, method, file, line, sum(count) AS count, sum(total_ns) AS total_ns,
+       coalesce(list(struct_insert(caller, count := count, total_ns := total_ns) ORDER BY total_ns DESC, count DESC, caller)
+                FILTER (caller IS NOT NULL), []) AS callers
+FROM (SELECT api, op, text AS mangled_name, if(op = 'launch', coalesce(demangled, '(unnamed)'), NULL) AS kernel,
+             direction, method, file, line, caller, sum(count) AS count, sum(total_ns) AS total_ns
+      FROM totals JOIN internal.sites USING (process, stack) LEFT JOIN internal.callers() USING (process, stack)
+      LEFT JOIN recorded.texts ON texts.process = totals.process AND texts.id = totals.kernel GROUP BY ALL)
+GROUP BY 1, 2, 3, 4, 5, 6, 7, 8 ORDER BY 10 DESC NULLS LAST, 9 DESC, method, line;
+
+-- name: Variant
+-- Only the launches of a name that several modules have are joined to their calls. A kernel's variants past the
+-- 99th become one, without a module or a shape.
+WITH known AS (
+    SELECT process, kernel, text, module, count(DISTINCT module) OVER (PARTITION BY process, text) > 1 AS is_shared
+    FROM recorded.modules JOIN (SELECT process, id AS kernel, text FROM recorded.texts) USING (process, kernel)
+), called AS (
+    SELECT process, api, correlation, module
+    FROM recorded.calls JOIN (FROM known WHERE is_shared) USING (process, kernel) WHERE op = 'launch'
+), shapes AS (
+    SELECT process, api, kernel AS id, module, global_x, global_y, global_z, block_x, block_y, block_z,
+           count(*) AS count, sum(duration_ns) AS total_ns
+    FROM (FROM internal.work WHERE op = 'launch') LEFT JOIN called USING (process, api, correlation) GROUP BY ALL
+), totals AS (
+    SELECT api, text, coalesce(shapes.module, sole.module) AS module,
+           if(global_x IS NULL, NULL, [global_x, global_y, global_z]) AS global_size,
+           if(block_x IS NULL, NULL, [block_x, block_y, block_z]) AS block, sum(count) AS count, sum(total_ns) AS total_ns
+    FROM shapes LEFT JOIN recorded.texts USING (process, id)
+    LEFT JOIN (SELECT DISTINCT process, text, module FROM known WHERE NOT is_shared) AS sole USING (process, text) GROUP BY ALL
+), ranked AS (
+    SELECT *, least(row_number() OVER (PARTITION BY api, text ORDER BY total_ns DESC, module, global_size, block), 100) AS rank
+    FROM totals
+), origins AS (
+    SELECT module, arg_min({method: method, file: file, line: line}, start_ns) AS built_at
+    FROM recorded.builds JOIN internal.sites USING (process, stack) GROUP BY module
+)
+SELECT api, text AS mangled_name, any_value(printf('%016x', module)) FILTER (rank < 100) AS module,
+       any_value(built_at) FILTER (rank < 100) AS built_at, any_value(global_size) FILTER (rank < 100) AS global_size,
+       any_value(block) FILTER (rank < 100) AS block, sum(count) AS count, sum(total_ns) AS total_ns
+FROM ranked LEFT JOIN origins USING (module) GROUP BY api, text, rank ORDER BY api, text, rank;
 
 -- name: SiteGap
 WITH wanting AS (
@@ -96,8 +130,9 @@ GROUP BY cause, direction, method, file, line ORDER BY 7 DESC, cause, direction,
 
 -- name: Unrecorded
 SELECT what, list(id ORDER BY origin_ns, id) AS processes
-FROM recorded.processes, (VALUES ('implicit_copies')) AS tables(what)
-WHERE list_contains(recorded, what) IS NOT true GROUP BY what ORDER BY what;
+FROM recorded.processes,
+     (VALUES ('implicit_copies', 'implicit_copies'), ('modules', 'modules'), ('time', 'processes.born_ns')) AS needs(what, name)
+WHERE list_contains(recorded, name) IS NOT true GROUP BY what ORDER BY what;
 
 -- name: Allocations
 SELECT memory, count(*) AS count, sum(bytes) AS bytes

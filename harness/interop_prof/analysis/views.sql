@@ -25,18 +25,43 @@ FROM internal.ledger WHERE delivered = 0;
 -- What the user asked to measure.
 CREATE VIEW internal.metrics AS SELECT * EXCLUDE (asked) FROM recorded.metrics WHERE asked;
 
--- Each stack's call site: its innermost frame in the user's code, or failing that its outermost. `binding`
--- is the library that the site called, and `via` the method there.
+-- Each stack's call site: its innermost frame in the user's code, or failing that its outermost. `binding` is the
+-- GPU library that the site called, and `via` the method there. `callee` is that, or else any method that it called.
 CREATE VIEW internal.sites AS
 WITH frames AS (FROM internal.frames), sites AS (
     SELECT process, stack, coalesce(min(depth) FILTER (library IS NULL), max(depth)) AS depth FROM frames GROUP BY ALL
 ), callees AS (
-    SELECT process, stack, arg_max(library, frames.depth) AS binding, arg_max(method, frames.depth) AS via
-    FROM frames JOIN sites USING (process, stack)
-    WHERE frames.depth < sites.depth AND library != 'runtime' AND library != 'folded' GROUP BY ALL
+    SELECT process, stack, arg_max(library, frames.depth) FILTER (library NOT IN ('runtime', 'folded')) AS binding,
+           arg_max(method, frames.depth) FILTER (library NOT IN ('runtime', 'folded')) AS via,
+           coalesce(via, arg_max(method, frames.depth)) AS callee
+    FROM frames JOIN sites USING (process, stack) WHERE frames.depth < sites.depth GROUP BY process, stack
 )
-SELECT process, stack, depth, method, file, line, binding, via, approximate
+SELECT process, stack, depth, method, file, line, binding, via, callee, approximate,
+       NOT starts_with(method, '(') AS has_own_code, depth = 0 AND starts_with(method, '(') AS failed
 FROM sites JOIN frames USING (process, stack, depth) LEFT JOIN callees USING (process, stack);
+
+-- For a call site that several lines of the user's lead to, the frame of each stack at which their ways part.
+CREATE MACRO internal.callers() AS TABLE
+WITH own AS (
+    SELECT process, stack, depth, {method: method, file: file, line: line} AS place,
+           first(place) OVER outwards AS site, row_number() OVER outwards AS level
+    FROM internal.frames WHERE library IS NULL WINDOW outwards AS (PARTITION BY process, stack ORDER BY depth)
+), partings AS (
+    SELECT site, min(level) AS level
+    FROM (SELECT site, level FROM own WHERE place.method != site.method GROUP BY ALL HAVING min(place) != max(place)) GROUP BY site
+)
+SELECT process, stack, place AS caller FROM own JOIN partings USING (site, level);
+
+-- About what tracing adds to a call, by docs/reference/overhead.md.
+CREATE MACRO internal.tracing_ns(api, op) AS
+CASE WHEN op NOT IN ('launch', 'graph', 'copy', 'memset', 'map') THEN if(api = 'cuda', 400, 100) ELSE if(api = 'cuda', 2000, 700) END;
+
+-- Copies of 64 KiB or more, with their calls. `own_ns` is what one cost, less any wait for earlier work.
+CREATE MACRO internal.large_copies() AS TABLE
+SELECT copies.*, address, thread, calls.start_ns AS called_ns, calls.duration_ns AS call_ns,
+       greatest(copies.duration_ns, least(calls.duration_ns, 2 * copies.duration_ns)) AS own_ns
+FROM (FROM selected.work WHERE op = 'copy' AND bytes >= 65536 AND duration_ns IS NOT NULL) AS copies
+LEFT JOIN (FROM recorded.calls WHERE op = 'copy' AND bytes >= 65536) AS calls USING (process, api, correlation);
 
 -- The life of each allocation of the whole run. Addresses are used again. One is given out as its call returns,
 -- and may be taken back as a free begins. `ended_ns` is that free, or else the next allocation of the address,

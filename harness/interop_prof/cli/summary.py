@@ -10,7 +10,7 @@ from interop_prof.terminal import printable, standard_error, tell, working
 
 def show(analysis: Analysis, quiet: bool) -> Verdict:
     with working("Summarising the run"):
-        _, judgement = quiet or analysis.profile, analysis.judgement
+        _, judgement = quiet or analysis.first_fix, analysis.judgement
     if quiet:
         for diagnostic in judgement.diagnostics:
             tell(f"{diagnostic.code}: {diagnostic.message}")

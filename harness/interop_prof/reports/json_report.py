@@ -10,6 +10,8 @@ from typing import Any, TextIO
 from interop_prof.analysis.limits import limit_of
 from interop_prof.analysis.profile import Advice, Idle, IdleCause, Kernel, Process, Profile, Transfer
 from interop_prof.analysis.run import Analysis
+from interop_prof.analysis.time.results import Account
+from interop_prof.reports.text.account import doing, first_fix
 
 Record = dict[str, Any]
 SITE = "method file line"
@@ -41,6 +43,7 @@ def document(analysis: Analysis) -> Record:
         "format": 1,
         "verdict": analysis.judgement.verdict,
         **selection(analysis),
+        "time": analysis.account and _time(analysis, analysis.account),
         "command": profile.command,
         "exit": _optional(profile.exit, "status signal"),
         "launches": keys(profile.launches, "seen timed failed"),
@@ -75,6 +78,20 @@ def selection(analysis: Analysis) -> Record:
     return {}
 
 
+def _time(analysis: Analysis, account: Account) -> Record:
+    timed = f"{SITE} total_ns"
+    return {
+        **keys(account, "elapsed_ns parts overlap_ns tracing_ns"),
+        "lines": [
+            keys(line, f"{timed} parts") | {"doing": doing(line), "callers": _rows(line.callers, timed)}
+            for line in account.lines
+        ],
+        "host": _rows(account.host, timed),
+        "samples": _optional(account.samples, "taken failed"),
+        "first_fix": first_fix(analysis, account),
+    }
+
+
 def _process(process: Process) -> Record:
     return keys(process, "id pid host rank runtime") | {"exit": _optional(process.exit, "status signal")}
 
@@ -86,13 +103,22 @@ def _kernel(profile: Profile, kernel: Kernel) -> Record:
         **keys(kernel, "total_ns mean_ns median_ns min_ns max_ns stddev_ns"),
         **keys(kernel, "grid block global_size registers shared_bytes"),
         **_sites(profile, kernel),
+        "variants": [
+            keys(each, "module grid block global_size count total_ns")
+            | {"built_at": _optional(each.built_at, SITE)}
+            for each in profile.variants_of(kernel)
+        ],
         "metrics": {each.name: each.value for each in profile.measurements_of(kernel)},
         "limit": limit and limit.name,
     }
 
 
 def _sites(profile: Profile, work: Kernel | Transfer) -> Record:
-    return {"call_sites": _rows(profile.sites_of(work), f"{SITE} count total_ns")}
+    counted = f"{SITE} count total_ns"
+    sites = [
+        keys(site, counted) | {"callers": _rows(site.callers, counted)} for site in profile.sites_of(work)
+    ]
+    return {"call_sites": sites}
 
 
 def _implicit_copies(profile: Profile) -> list[Record] | None:
@@ -123,7 +149,7 @@ def _cause(cause: IdleCause) -> Record:
 
 def _advice(item: Advice) -> Record:
     return {
-        **keys(item, "code message evidence fix binding count bytes at_stake_ns share"),
+        **keys(item, "code message evidence fix binding count bytes at_stake_ns expected_ns share"),
         "call_sites": _rows(item.call_sites, f"{SITE} count"),
         "kernels": item.kernels,
     }

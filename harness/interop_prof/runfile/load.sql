@@ -56,11 +56,11 @@ INSERT INTO samples
 WITH records AS (SELECT since_origin(time) AS time, thread, stack, activity_of(activity) AS activity FROM batch),
 rounds AS (
     SELECT time, coalesce(lead(time) OVER (ORDER BY time), time) AS next_round, max(time) OVER () AS last_round
-    FROM records WHERE activity = 'round'
+    FROM records WHERE thread = 0
 )
 SELECT getvariable('process'), nullif(thread, 0), time,
        if(activity = 'waiting', lead(time, 1, last_round) OVER (PARTITION BY thread ORDER BY time, activity DESC), next_round) - time,
-       activity = 'running', nullif(stack, 0)
+       activity IN ('running', 'round_in_call'), nullif(stack, 0)
 FROM records JOIN rounds USING (time) QUALIFY activity != 'woken' ORDER BY time, thread;
 
 -- name: overhead

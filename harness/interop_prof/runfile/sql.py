@@ -2,9 +2,10 @@
 
 import os
 import re
+from dataclasses import is_dataclass
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar, get_args, get_type_hints
 
 import duckdb
 
@@ -26,10 +27,24 @@ def statements(name: str, folder: Path) -> dict[str, str]:
 
 
 def records(connection: Connection, query: str, kind: type[Row]) -> list[Row]:
-    """Fills a class whose fields are named after the query's columns."""
+    """Fills a class whose fields are named after the query's columns. A struct fills its field's class."""
     result = connection.execute(query)
     names = [column[0] for column in result.description]
-    return [kind(**dict(zip(names, row, strict=True))) for row in result.fetchall()]
+    return [_filled(kind, dict(zip(names, row, strict=True))) for row in result.fetchall()]
+
+
+def _filled(kind: type[Row], values: dict[str, Any]) -> Row:
+    for name, inner in _inner_classes(kind).items():
+        if value := values.get(name):
+            values[name] = [inner(**each) for each in value] if isinstance(value, list) else inner(**value)
+    return kind(**values)
+
+
+@cache
+def _inner_classes(kind: type) -> dict[str, Any]:
+    """Of the fields such as `list[Site]` and `Site | None`."""
+    hints = get_type_hints(kind).items()
+    return {name: inner for name, hint in hints for inner in get_args(hint) if is_dataclass(inner)}
 
 
 def literal(text: str) -> str:

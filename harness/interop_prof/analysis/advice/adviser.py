@@ -88,6 +88,12 @@ class _Adviser:
     def _matters(self, stake: int) -> bool:
         return stake >= LEAST_NS and stake >= LEAST_SHARE * self._run_ns > 0
 
+    def _expected(self, rule: Rule, breaches: Sequence[Breach], stake: int) -> int:
+        if (savings := rule.savings(self._connection)) is None:
+            return stake
+        stacks = {(breach.process, breach.stack) for breach in breaches}
+        return round(min(sum(max(savings.get(stack, 0), 0) for stack in stacks), stake))
+
     def _item(
         self, rule: Rule, by_site: dict[Site | None, list[Breach]], stake: int | None, share: float | None
     ) -> Advice:
@@ -95,7 +101,7 @@ class _Adviser:
         worst = breaches[0]
         kernels = [group[0] for symbol, group in _grouped(breaches, lambda b: b.symbol).items() if symbol]
         # A fault inside a kernel has the same fix from any binding.
-        binding = None if kernels else self._sites.binding(worst.process, worst.stack)
+        binding = None if kernels else self._sites.find(worst.process, worst.stack).binding
         runtime = dict(self._connection.execute(QUERIES["runtimes"]).fetchall())[worst.process]
         return Advice(
             code=rule.code,
@@ -105,6 +111,7 @@ class _Adviser:
             count=_count(breaches),
             bytes=_bytes(breaches) or None,
             at_stake_ns=stake,
+            expected_ns=stake and self._expected(rule, breaches, stake),
             share=share,
             call_sites=[
                 CountedSite(site.method, site.file, site.line, _count(group))

@@ -14,12 +14,14 @@ Fix = str | Mapping[str, str]
 """One text, or one for each API."""
 
 QUERIES = statements("rules", Path(__file__).parent) | statements("counter_rules", Path(__file__).parent)
+SAVINGS = statements("savings", Path(__file__).parent)
 
 _COUNTS: dict[str, Callable[[Profile], int]] = {
     "launches": lambda profile: profile.launches.timed,
     "kernel_milliseconds": lambda profile: sum(kernel.total_ns or 0 for kernel in profile.kernels) // 10**6,
     "replays": lambda profile: sum(kernel.replayed for kernel in profile.kernels),
     "copies": lambda profile: sum(copies.count for copies in profile.copies),
+    "large_copies": lambda profile: sum(copies.bytes for copies in profile.copies) // 65536,
     "page_faults": lambda profile: sum(
         row.count for row in profile.implicit_copies if row.cause == "page-fault"
     ),
@@ -42,6 +44,7 @@ class Breach:
     bytes: int = 0
     at_stake_ns: float | None = None
     detail: str | None = None
+    uploads_ns: float | None = None
     kernel: str | None = None
     symbol: str | None = None
     """Of the kernel, since two may share a name."""
@@ -68,6 +71,13 @@ class Rule:
         if self.stake == "kernel":
             query = QUERIES["kernel_breaches"].replace("$rule", query.strip().removesuffix(";"))
         return records(connection, query.replace("$busy", str(BUSY)), Breach)
+
+    def savings(self, connection: Connection) -> dict[tuple[int, int | None], float] | None:
+        """By process and stack. None if the fix should save all that is at stake."""
+        if (name := self.code.replace("-", "_")) not in SAVINGS:
+            return None
+        query = SAVINGS[name].replace("$rule", QUERIES[name].strip().removesuffix(";"))
+        return {(process, stack): time or 0 for process, stack, time in connection.execute(query).fetchall()}
 
 
 _TABLE = tomllib.loads(Path(__file__).with_name("rules.toml").read_text(encoding="utf-8"))

@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from interop_prof.analysis.profile import Advice, Idle, IdleCause, Site
+from interop_prof.analysis.profile import Advice, Idle, IdleCause
 from interop_prof.terminal import printable
 from interop_prof.units import duration
 
@@ -42,7 +42,7 @@ def _largest(idle: Idle, cause: str) -> str:
 
 
 def _where(part: IdleCause) -> str:
-    at = f" at {_brief(part.site)}" if part.site else ""
+    at = f" at {part.site.brief}" if part.site else ""
     if part.function:
         return f"in {part.function}{at}"
     if part.cause == "load":
@@ -50,12 +50,8 @@ def _where(part: IdleCause) -> str:
     if not part.after or not part.before:
         return ""
     if part.after == part.before:
-        return f"between calls at {_brief(part.after)}"
-    return f"between {_brief(part.after)} and {_brief(part.before)}"
-
-
-def _brief(site: Site) -> str:
-    return f"{site.file}:{site.line}" if site.file and site.line else site.place
+        return f"between calls at {part.after.brief}"
+    return f"between {part.after.brief} and {part.before.brief}"
 
 
 def advice_section(advice: Sequence[Advice]) -> Iterator[RenderableType]:
@@ -69,7 +65,8 @@ def advice_section(advice: Sequence[Advice]) -> Iterator[RenderableType]:
 
 
 def _item(item: Advice) -> Iterator[RenderableType]:
-    stake = f": up to {duration(item.at_stake_ns)}, {item.share:.0%} of the run" if item.share else ""
+    bound = f"{duration(item.at_stake_ns)}, {item.share:.0%} of the run" if item.share else ""
+    stake = bound and f": should save {duration(item.expected_ns)}, and up to {bound}"
     places = [site.place for site in item.call_sites[:MOST_SITES]]
     if len(item.call_sites) > MOST_SITES:
         places.append(f"and {len(item.call_sites) - MOST_SITES} more")

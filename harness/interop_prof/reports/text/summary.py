@@ -1,20 +1,27 @@
-"""The summary for people: one screen, with the verdict first."""
+"""The summary for people: the verdict, the account of the time, and then the tables that bear it out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TextIO
 
 from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from interop_prof.analysis.profile import CallSite, Kernel, Profile, Transfer
+from interop_prof.analysis.profile import CallSite, Kernel, Profile, Transfer, Variant
 from interop_prof.analysis.run import Analysis
+from interop_prof.reports.text.account import MOST_CALLERS, account_section
 from interop_prof.reports.text.advice import advice_section, idle_rows
 from interop_prof.reports.text.counters import counters_section
 from interop_prof.terminal import printable
 from interop_prof.units import MISSING, counted, duration, rate, size
 
 COLOURS = {"complete": "green", "partial": "red", "empty": "yellow"}
+UNRECORDED = {
+    "implicit_copies": "Implicit copies were",
+    "modules": "The kernels' modules were",
+    "time": "The elapsed time was",
+}
+MOST_VARIANTS = 3
 WIDTH_OFF_A_TERMINAL = 110
 
 
@@ -24,8 +31,9 @@ def write(analysis: Analysis, stream: TextIO) -> None:
     with console.capture() as captured:  # Left to itself, rich exits with status 1 on a closed pipe.
         for line in _opening(analysis):
             console.print(line, soft_wrap=True)
-        for section in _sections(profile):
-            console.print("", section)
+        for section in (*account_section(analysis), *_sections(profile)):
+            console.print()
+            console.print(section)
     stream.writelines(f"{line.rstrip()}\n" for line in captured.get().splitlines())
 
 
@@ -57,7 +65,7 @@ def not_recorded(profile: Profile) -> Iterator[str]:
     for each in profile.unrecorded:
         some = f" for {len(each.processes):,} of {counted(len(profile.processes), 'process')}"
         everywhere = len(each.processes) == len(profile.processes)
-        yield f"{each.what.replace('_', ' ').capitalize()} were not recorded{'' if everywhere else some}."
+        yield f"{UNRECORDED[each.what]} not recorded{'' if everywhere else some}."
 
 
 def _counts(profile: Profile) -> str:
@@ -90,10 +98,11 @@ def _sections(profile: Profile) -> Iterator[RenderableType]:
         ["Kernel", "Total", "Count", "Mean", "Median", "Min", "Max", "Grid × block"],  # noqa: RUF001
         [_kernel_row(kernel) for kernel in profile.kernels],
         most=10,
+        under=lambda index: _variant_rows(profile.variants_of(profile.kernels[index])),
     )
     yield from counters_section(profile)
     yield from _table(
-        ["Call site", "GPU time", "Count", "Of"],
+        ["Call site", "GPU time", "Count", "Work"],
         [
             [
                 site.place,
@@ -102,6 +111,10 @@ def _sections(profile: Profile) -> Iterator[RenderableType]:
                 _short(site.kernel, 30) if site.kernel else _transfer_name(site),
             ]
             for site in profile.call_sites
+        ],
+        under=lambda index: [
+            [f"  called from {each.place}", duration(each.total_ns), f"{each.count:,}"]
+            for each in profile.call_sites[index].callers[:MOST_CALLERS]
         ],
     )
     yield from _table(
@@ -156,11 +169,37 @@ def _transfer_name(transfer: Transfer | CallSite) -> str:
 
 def _kernel_row(kernel: Kernel) -> list[str]:
     times = [duration(time) for time in (kernel.mean_ns, kernel.median_ns, kernel.min_ns, kernel.max_ns)]
-    if kernel.grid and kernel.block:
-        shape = f"{_extent(kernel.grid)} × {_extent(kernel.block)}"  # noqa: RUF001
-    else:
-        shape = f"{_extent(kernel.global_size)} work-items" if kernel.global_size else MISSING
-    return [kernel.name, duration(kernel.total_ns), f"{kernel.count:,}", *times, shape]
+    return [kernel.name, duration(kernel.total_ns), f"{kernel.count:,}", *times, shape_of(kernel)]
+
+
+def shape_of(launch: Kernel | Variant) -> str:
+    if launch.grid and launch.block:
+        return f"{_extent(launch.grid)} × {_extent(launch.block)}"  # noqa: RUF001
+    return f"{_extent(launch.global_size)} work-items" if launch.global_size else MISSING
+
+
+def variant_name(variant: Variant, among: Sequence[Variant]) -> str:
+    """By what tells it from the others."""
+    if len({each.module for each in among}) == 1 or not variant.module:
+        return "in one shape"
+    lines = {each.module for each in among if each.built_at == variant.built_at}
+    return (
+        f"built at {variant.built_at.brief}"
+        if variant.built_at and len(lines) == 1
+        else f"module {variant.module[:8]}"
+    )
+
+
+def _variant_rows(variants: Sequence[Variant]) -> list[list[str]]:
+    rows = [
+        [
+            *(f"  {variant_name(each, variants)}", duration(each.total_ns), f"{each.count:,}"),
+            *(duration(each.total_ns and each.total_ns / each.count), "", "", "", shape_of(each)),
+        ]
+        for each in variants[:MOST_VARIANTS]
+    ]
+    more = [["  and others"]] if len(variants) > MOST_VARIANTS else []
+    return rows + more if len(variants) > 1 else []
 
 
 def _short(name: str, most: int) -> str:
@@ -171,8 +210,13 @@ def _extent(sizes: Sequence[int]) -> str:
     return ",".join(map(str, sizes)).removesuffix(",1").removesuffix(",1")
 
 
-def _table(headings: list[str], rows: list[list[str]], most: int = 5) -> Iterator[RenderableType]:
-    """Only the names give way on a narrow screen, where they wrap."""
+def _table(
+    headings: list[str],
+    rows: list[list[str]],
+    most: int = 5,
+    under: Callable[[int], list[list[str]]] = lambda _: [],
+) -> Iterator[RenderableType]:
+    """Only the names give way on a narrow screen, where they wrap. `under` gives the rows that break one down."""
     if not rows:
         return
     more = f"and {len(rows) - most:,} more" if len(rows) > most else None
@@ -180,6 +224,6 @@ def _table(headings: list[str], rows: list[list[str]], most: int = 5) -> Iterato
     shown.add_column(headings[0], overflow="fold", min_width=12)
     for heading in headings[1:]:
         shown.add_column(heading, justify="right", no_wrap=True)
-    for name, *values in rows[:most]:
+    for name, *values in (each for index, row in enumerate(rows[:most]) for each in (row, *under(index))):
         shown.add_row(*(Text(printable(cell)) for cell in (_short(name, 120), *values)))
     yield shown

@@ -39,7 +39,7 @@ CREATE TABLE samples (
     thread UINTEGER,
     start_ns BIGINT,
     duration_ns BIGINT,
-    running BOOLEAN,
+    running BOOLEAN,  -- of a round, whether a thread was in a GPU call
     stack UINTEGER  -- null if the thread had no managed frame
 );
 
