@@ -3,7 +3,7 @@ BENCHMARKS := build/benchmarks
 BENCHMARK_SOURCES := benchmarks/programs
 BENCHMARK_PTX := $(BENCHMARKS)/kernels.ptx
 
-.PHONY: benchmark benchmark-host benchmark-programs
+.PHONY: benchmark benchmark-account benchmark-host benchmark-programs
 benchmark: all benchmark-programs $(OPENCL_LOADER)
 	@$(VENV)/python benchmarks/overhead.py $(BENCHMARK_ARGS)
 
@@ -11,9 +11,12 @@ benchmark-host: all benchmark-programs $(OPENCL_LOADER)
 	@$(if $(NEWEST_RUNTIMES),PATH="$(NEWEST)/lib/jvm/bin:$(NEWEST)/lib/dotnet:$$PATH") \
 		$(VENV)/python benchmarks/host_code.py $(BENCHMARK_ARGS)
 
+benchmark-account: all benchmark-programs $(OPENCL_LOADER)
+	@$(VENV)/python benchmarks/account.py $(BENCHMARK_ARGS)
+
 test-programs: benchmark-programs
 benchmark-programs: build/tests/jni/unpacked $(BENCHMARKS)/libfloor.so $(BENCHMARKS)/launches.jar \
-	$(BENCHMARKS)/OpenCLLaunches/OpenCLLaunches.dll $(BENCHMARKS)/HostCode/HostCode.dll
+	$(BENCHMARKS)/OpenCLLaunches/OpenCLLaunches.dll $(BENCHMARKS)/HostCode/HostCode.dll $(BENCHMARKS)/Phases/Phases.dll
 
 $(BENCHMARK_PTX): $(BENCHMARK_SOURCES)/kernels.cu tools/compile_ptx.py | .venv/ready
 	@mkdir -p $(@D)
@@ -38,6 +41,10 @@ $(BENCHMARKS)/OpenCLLaunches/OpenCLLaunches.dll: $(BENCHMARK_SOURCES)/dotnet/Ope
 
 $(BENCHMARKS)/HostCode/HostCode.dll: $(BENCHMARK_SOURCES)/dotnet/HostCode/HostCode.csproj \
 		$(BENCHMARK_SOURCES)/dotnet/HostCode/HostCode.cs $(BENCHMARKS)/OpenCLLaunches/OpenCLLaunches.dll
+	$(dotnet-build)
+
+$(BENCHMARKS)/Phases/Phases.dll: $(BENCHMARK_SOURCES)/dotnet/Phases/Phases.csproj \
+		$(BENCHMARK_SOURCES)/dotnet/Phases/Phases.cs $(BENCHMARKS)/OpenCLLaunches/OpenCLLaunches.dll
 	$(dotnet-build)
 
 ifdef MANAGEDCUDA

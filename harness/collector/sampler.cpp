@@ -140,6 +140,7 @@ class Sampler {
 void sample(const InteropProfSampler* runtime) {
   quietly([&] {
     record_event(Event::sampling);
+    ask_to_wake_promptly();
     if (const ProcessRecord* process = opened_spool()) Sampler(*runtime).run(*process);
   });
 }

@@ -1,6 +1,8 @@
 #include "scheduler.h"
 
 #include <fcntl.h>
+#include <sched.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -33,6 +35,19 @@ bool is_running(uint32_t thread) {
   close(descriptor);
   const char* name_end = strrchr(line, ')');
   return name_end && name_end[2] == 'R';
+}
+
+void ask_to_wake_promptly() {
+  struct {
+    uint32_t size, policy;
+    uint64_t flags;
+    int32_t nice;
+    uint32_t priority;
+    uint64_t slice, deadline, period;
+  } attributes{};  // struct sched_attr, which older C libraries lack
+  if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 || attributes.policy != SCHED_OTHER) return;
+  attributes.slice = kMillisecond / 5;
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 }  // namespace collector

@@ -14,4 +14,8 @@ bool processor_clocks_are_exact();
 // On a processor, or ready for one.
 bool is_running(uint32_t thread);
 
+// Asks for short time slices for the calling thread, so that it wakes on time on a busy machine. Otherwise a sampler
+// would tend to wake just as the program goes to sleep. Linux grants that from 6.12 on.
+void ask_to_wake_promptly();
+
 }  // namespace collector

@@ -25,6 +25,8 @@ JCUDA_TERMS = {
     "tiny-copies": "System.arraycopy",
     "tiny-launches": "CUDA graph",
     "allocation-in-loop": "CUdeviceptr",
+    "compile-in-loop": "CUfunction",
+    "round-trip": "Leave the data on the device",
     "small-grid": "cuLaunchKernel",
     "page-faults": "cuMemPrefetchAsync",
     "gc-pauses": "System.gc()",
@@ -57,6 +59,7 @@ def check_twins(shell, program, source, code, term):
     file, line = marked_line(source, code)
     assert (item["call_sites"][0]["file"], item["call_sites"][0]["line"]) == (file, line)
     assert term in item["fix"] and item["fix"] in item["message"] and f"{file}:{line}" in item["message"]
+    assert item["expected_ns"] is item["at_stake_ns"] is None or item["expected_ns"] <= item["at_stake_ns"]
     assert code in outcome.stderr.partition("\nAdvice\n")[2]
     assert profile(shell, *program, code, "fixed")[1]["advice"] == []
     return report
@@ -68,7 +71,11 @@ def check_collections_explain_gaps(report, least):
     assert idle["total_ns"] / 2 < paused <= report["pauses"]["total_ns"]
 
 
-@matrix("code", [rule.code for rule in RULES if rule.stake != "kernel"], quick=["pageable-copy", "gc-pauses"])
+@matrix(
+    "code",
+    [rule.code for rule in RULES if rule.stake != "kernel"],
+    quick=["pageable-copy", "gc-pauses", "round-trip"],
+)
 def test_jcuda(shell, cuda, code):
     if code == "page-faults" and not cuda:
         pytest.skip("the test double has no managed memory")

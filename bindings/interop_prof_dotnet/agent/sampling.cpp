@@ -9,6 +9,7 @@
 #include "guest.h"
 #include "notifications.h"
 #include "profiling_api.h"
+#include "restarts.h"
 #include "sampled_stacks.h"
 
 namespace dotnet {
@@ -70,11 +71,17 @@ Result add_frame(uintptr_t function, uintptr_t address, uintptr_t, uint32_t, voi
   return snapshot->depth < kDeepest ? kOk : kStop;
 }
 
+// A thread that has just come back from native code cannot be walked until it has stopped, a moment later.
 void take(Snapshot& snapshot, uintptr_t thread) {
   constexpr Result kNoManagedFrames = 0x80004005;
-  Result result = call(info, kDoStackSnapshot, thread, add_frame, 0u, &snapshot, nullptr, 0u);
-  snapshot.found = true;
-  snapshot.failed = result != kOk && result != kAborted && result != kNoManagedFrames;
+  constexpr int kAttempts = 3;
+  snapshot.found = snapshot.failed = true;
+  for (int attempt = 0; attempt < kAttempts && snapshot.failed; ++attempt) {
+    if (attempt) collector::sleep_for(collector::kMillisecond / 100);
+    snapshot.depth = 0;
+    Result result = call(info, kDoStackSnapshot, thread, add_frame, 0u, &snapshot, nullptr, 0u);
+    snapshot.failed = result != kOk && result != kAborted && (result != kNoManagedFrames || snapshot.depth);
+  }
 }
 
 bool walk(InteropProfThread* threads, size_t count, uint64_t* held) {
@@ -116,6 +123,7 @@ void start_sampling(const InteropProfCollector& collector) {
   if (!notified()) return;
   sampling().collector = &collector;
   sampling().stacks = new SampledStacks(collector);
+  restart_interrupted_calls();
   std::thread(run).detach();
 }
 

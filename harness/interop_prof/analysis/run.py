@@ -80,7 +80,7 @@ class Analysis:
         with ThreadPoolExecutor(1) as pool:
             accounting, profile = pool.submit(lambda: self.account), self.profile
         account = accounting.result()
-        return account and first_fix(account, profile)
+        return first_fix(account, profile) if account else None
 
     @cached_property
     def views(self) -> Connection:

@@ -5,7 +5,7 @@ import re
 from dataclasses import is_dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_type_hints
+from typing import Any, TypeVar, cast, get_args, get_type_hints
 
 import duckdb
 
@@ -34,7 +34,7 @@ def records(connection: Connection, query: str, kind: type[Row]) -> list[Row]:
 
 
 def _filled(kind: type[Row], values: dict[str, Any]) -> Row:
-    for name, inner in _inner_classes(kind).items():
+    for name, inner in _inner_classes(cast(type, kind)).items():
         if value := values.get(name):
             values[name] = [inner(**each) for each in value] if isinstance(value, list) else inner(**value)
     return kind(**values)

@@ -74,4 +74,4 @@ class RunWriter:
 
 def _used_a_gpu(process: ProcessSpool, stopped: bool) -> bool:
     """NVTX alone makes a process record too."""
-    return stopped or process.is_cut() or any(process.has(kind) for kind in ("event", "call"))
+    return stopped or process.is_cut() or any(process.has(kind) for kind in ("event", "call", "build"))

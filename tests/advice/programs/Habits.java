@@ -3,6 +3,7 @@
 
 import static jcuda.driver.JCudaDriver.*;
 
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.locks.LockSupport;
 import jcuda.Pointer;
@@ -33,6 +34,8 @@ public class Habits {
             case "tiny-copies" -> copyRows();
             case "tiny-launches" -> addRows();
             case "allocation-in-loop" -> allocate();
+            case "compile-in-loop" -> reload(new String(ptx, StandardCharsets.US_ASCII));
+            case "round-trip" -> bounce();
             case "small-grid" -> narrow();
             case "page-faults" -> migrate(device);
             case "gc-pauses" -> collect();
@@ -74,9 +77,14 @@ public class Habits {
     static void copyLarge() {
         int bytes = 8 * MEGABYTE;
         CUdeviceptr buffer = memory(bytes);
-        Pointer host = bad ? Pointer.to(new byte[bytes]) : new Pointer();
+        byte[] array = new byte[bytes];
+        Pointer host = bad ? Pointer.to(array) : new Pointer();
         if (!bad) cuMemAllocHost(host, bytes);
-        for (int i = 0; i < 400; i++) cuMemcpyHtoD(buffer, host, bytes); // pageable-copy
+        ByteBuffer view = bad ? ByteBuffer.wrap(array) : host.getByteBuffer(0, bytes);
+        for (int i = 0; i < 400; i++) {
+            for (int at = 0; at < bytes; at += 8) view.putLong(at, i);
+            cuMemcpyHtoD(buffer, host, bytes); // pageable-copy
+        }
     }
 
     static void copyRows() {
@@ -107,6 +115,25 @@ public class Habits {
         }
     }
 
+    static void reload(String ptx) {
+        for (int i = 0; i < 2000; i++) {
+            if (bad) cuModuleLoadData(new CUmodule(), ptx); // compile-in-loop
+            if (i % 200 == 0) spin(1000);
+        }
+    }
+
+    /** The fixed twin copies as much, but the host changes the data each time. */
+    static void bounce() {
+        int bytes = MEGABYTE / 2;
+        CUdeviceptr buffer = memory(bytes);
+        byte[] array = new byte[bytes];
+        for (int i = 0; i < 3000; i++) {
+            cuMemcpyHtoD(buffer, Pointer.to(array), bytes); // round-trip
+            cuMemcpyDtoH(Pointer.to(array), buffer, bytes);
+            if (!bad) array[bytes / 3]++;
+        }
+    }
+
     static void narrow() {
         cuLaunchKernel(SPIN, bad ? 2 : WIDE, 1, 1, 32, 1, 1, 0, null, lasting(500_000_000), null); // small-grid
     }
@@ -115,7 +142,7 @@ public class Habits {
         int bytes = 64 * MEGABYTE;
         CUdeviceptr data = new CUdeviceptr();
         cuMemAllocManaged(data, bytes, CUmemAttach_flags.CU_MEM_ATTACH_HOST); // Or JCuda gives no buffer.
-        java.nio.ByteBuffer view = data.getByteBuffer(0, bytes);
+        ByteBuffer view = data.getByteBuffer(0, bytes);
         cuStreamAttachMemAsync(null, data, 0, CUmemAttach_flags.CU_MEM_ATTACH_GLOBAL);
         cuCtxSynchronize();
         Pointer each = Pointer.to(data), arguments = Pointer.to(Pointer.to(new int[] {bytes / 4}), each, each, each);

@@ -43,7 +43,7 @@ class Cover:
             return np.zeros_like(times)
         begun = self.starts.searchsorted(times, "right")
         unspent = np.where(begun > 0, np.maximum(self.ends[begun - 1] - times, 0), 0)
-        return self._totals[begun] - unspent  # type: ignore[no-any-return]
+        return self._totals[begun] - unspent
 
     def within(self, starts: Array, ends: Array) -> Array:
-        return self.before(ends) - self.before(starts)  # type: ignore[no-any-return]
+        return self.before(ends) - self.before(starts)

@@ -9,7 +9,7 @@ from interop_prof.analysis.time.results import Account, Line, Part
 
 LEAST_SHARE, LEAST_NS = 0.1, 50_000_000
 WINNABLE = 0.5
-"""The share of a method's or a kernel's time that it is taken to be worth, against an item's expected saving."""
+"""The share of a method's time that is set against an item's expected saving."""
 OWN_PARTS: tuple[Part, ...] = ("host", "waiting", "start-up", "kernels", "copies", "compiling")
 
 
@@ -28,7 +28,8 @@ def first_fix(account: Account, profile: Profile) -> Advice | HotSpot | None:
     if fault := next((item for item in profile.advice if item.at_stake_ns is None), None):
         return fault
     advice = max(profile.advice, key=lambda item: item.expected_ns or 0, default=None)
-    least = max(LEAST_NS, LEAST_SHARE * account.elapsed_ns, (advice and advice.expected_ns or 0) / WINNABLE)
+    saving = (advice.expected_ns or 0) if advice else 0
+    least = max(LEAST_NS, LEAST_SHARE * account.elapsed_ns, saving / WINNABLE)
     spot = max(_hot_spots(account), key=lambda spot: spot.total_ns, default=None)
     # Advice about the same line says more than that it is slow.
     advised = {site.place for item in profile.advice if item is advice for site in item.call_sites}

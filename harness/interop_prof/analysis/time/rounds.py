@@ -11,7 +11,7 @@ from interop_prof.runfile.correlation import Array
 from interop_prof.runfile.sql import Connection
 
 OWN = 2
-"""The worth of a stack that has the user's code, or could not be walked. Any other has 1, and no stack has 0."""
+"""The worth of a stack that has the user's code, or could not be walked. Any other has 1, and none 0."""
 
 
 class Rounds:

@@ -69,7 +69,7 @@ def _spans(
 
 
 def _lend_stacks(rows: Array, thread: Array, start: Array, end: Array, stack: Array) -> None:
-    """A quick call such as cuEventRecord has no stack, and goes with its thread's nearest call that has one."""
+    """A quick call has no stack, and goes with its thread's nearest call that has one."""
     if stack[rows].all() or not stack[rows].any():
         return
     rows = rows[np.lexsort((start[rows], thread[rows]))]

@@ -36,12 +36,12 @@ DOING: Mapping[Part, tuple[str, str]] = {
 }
 """Without a name, and with one."""
 HOT_SPOTS: Mapping[Part, str] = {
-    "host": "Speed up {method}, or run it while the GPU works. It runs for {time} with the GPU idle, most of all at {line}.",
-    "waiting": "Shorten the wait in {method}, or give the GPU work first. It waits for {time} with the GPU idle, most of all at {line}.",
-    "start-up": "Speed up {method}. It takes {time} before the first GPU call, most of all at {line}.",
-    "kernels": "Speed up the kernels that {method} launches. They take {time}, most of all from {line}. On CUDA, --metrics overview says what limits them.",
-    "copies": "Copy less in {method}, or copy while kernels run. Its copies take {time}, most of all at {line}.",
-    "compiling": "Keep the code that {method} compiles, and load that in later runs. Compiling takes {time}, most of all at {line}.",
+    "host": "Speed up {method}, or run it while the GPU works. It runs for {time} with the GPU idle, {line}.",
+    "waiting": "Shorten the wait in {method}. It waits for {time} with the GPU idle, {line}.",
+    "start-up": "Speed up {method}. It takes {time} before the first GPU call, {line}.",
+    "kernels": "Speed up the kernels that {method} launches. They take {time}, {line}.",
+    "copies": "Copy less in {method}, or copy while kernels run. Its copies take {time}, {line}.",
+    "compiling": "Keep the binary of what {method} compiles, for later runs. Compiling takes {time}, {line}.",
 }
 MOST_LINES, MOST_CALLERS, LEAST_SHARE = 5, 3, 0.01
 
@@ -94,7 +94,7 @@ def notes(account: Account) -> Iterator[str]:
     if account.tracing_ns >= 5 * LEAST_SHARE * account.elapsed_ns > 0:
         yield f"Tracing so many calls probably added about {duration(account.tracing_ns)} to the other parts."
     if (samples := account.samples) and samples.failed:
-        yield f"The stack could not be walked in {samples.failed:,} of {counted(samples.taken, 'host sample')}."
+        yield f"The stack walk failed in {samples.failed:,} of {counted(samples.taken, 'host sample')}."
 
 
 def first_fix(analysis: Analysis, account: Account) -> str | None:
@@ -102,7 +102,9 @@ def first_fix(analysis: Analysis, account: Account) -> str | None:
         return None
     if not isinstance(fix, Advice):
         time = f"{duration(fix.total_ns)} ({share(account, fix.total_ns)})"
-        return HOT_SPOTS[fix.part].format(method=fix.line.method, time=time, line=fix.line.brief)
+        is_alone = fix.line.parts[fix.part] >= 0.9 * fix.total_ns
+        line = f"{'at' if is_alone else 'with the largest share at'} {fix.line.brief}"
+        return HOT_SPOTS[fix.part].format(method=fix.line.method, time=time, line=line)
     where = f" at {fix.call_sites[0].brief}" if fix.call_sites else ""
     saving = (
         fix.expected_ns
@@ -128,7 +130,7 @@ def _parts(account: Account) -> Table:
     cells = [(f"  {part_name(account, part)}", duration(time), share(account, time)) for part, time in parts]
     table, half = Table.grid(padding=(0, 2)), (len(cells) + 1) // 2
     for justify in ("left", "right", "right") * 2:
-        table.add_column(justify=justify, no_wrap=True)  # type: ignore[arg-type]
+        table.add_column(justify=justify, no_wrap=True)
     for row in range(half):
         table.add_row(*cells[row], *(cells[half + row] if half + row < len(cells) else ()))
     return table

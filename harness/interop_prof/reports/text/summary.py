@@ -216,7 +216,7 @@ def _table(
     most: int = 5,
     under: Callable[[int], list[list[str]]] = lambda _: [],
 ) -> Iterator[RenderableType]:
-    """Only the names give way on a narrow screen, where they wrap. `under` gives the rows that break one down."""
+    """Only the names wrap on a narrow screen. `under` gives the rows that break one down."""
     if not rows:
         return
     more = f"and {len(rows) - most:,} more" if len(rows) > most else None
