@@ -76,6 +76,27 @@ class Sketch:
     def range(self, name, start, duration):
         self.insert("ranges", thread=1, name=self.text(name), start_ns=start, duration_ns=duration)
 
+    def life(self, born, ended):
+        """Gives the process an account, and says that it was sampled."""
+        self.writer.connection.execute(
+            "UPDATE processes SET born_ns = ?, ended_ns = ?, recorded = ? WHERE process = ?",
+            [born, ended, ["processes.born_ns", "samples"], self.process],
+        )
+
+    def rounds(self, since, until, running=None):
+        """A round of sampling each millisecond. `running` has the stack of each thread that runs in them."""
+        for start in range(since, until, MS):
+            self.insert("samples", start_ns=start, duration_ns=MS, running=False)
+            for thread, stack in (running or {}).items():
+                self.insert(
+                    "samples", thread=thread, start_ns=start, duration_ns=MS, running=True, stack=stack
+                )
+
+    def wait(self, since, until, stack, thread=1):
+        self.insert(
+            "samples", thread=thread, start_ns=since, duration_ns=until - since, running=False, stack=stack
+        )
+
     def save(self):
         self.writer.finish(RunFacts())
         self.writer.connection.close()

@@ -41,6 +41,7 @@ def test_totals_equal_those_of_the_json_report(shell, show):
     assert viewer.totals("Copies") == sums([*report["copies"], report["memsets"]])
     assert viewer.totals("API calls") == sums(report["api_calls"])
     assert viewer.totals("Failed calls") == [1]
+    assert viewer.parts() == {part: time for part, time in report["time"]["parts"].items() if time}
 
 
 def test_a_stored_run_from_a_gpu_shows_its_advice_and_call_sites(shell, show):
@@ -48,6 +49,8 @@ def test_a_stored_run_from_a_gpu_shows_its_advice_and_call_sites(shell, show):
     viewer = show(reported(shell, run))
     assert viewer.totals("Kernels") == sums(report["kernels"])
     assert viewer.texts("#advice summary b") == [item["code"] for item in report["advice"]]
+    assert "The elapsed time was not recorded." in viewer.text("#setting")
+    assert (viewer.parts(), viewer.texts("#flame-views button")) == ({}, ["GPU time"])
     viewer.tab("Call sites")
     site = report["kernels"][0]["call_sites"][0]
     assert any(place.startswith(site["method"]) for place in viewer.column())
@@ -58,6 +61,8 @@ def test_names_stay_text(tmp_path, show):
     for number, name in enumerate(HOSTILE, 1):
         run.launch(name, number * 10 * MS, 9 * MS - number, stack=run.stack(name))
         run.range(name, number * 10 * MS, MS)
+        run.wait(number * 10 * MS, (number + 1) * 10 * MS, run.stack(name))
+    run.life(0, 80 * MS)
     viewer = show(run.page())
     for number, name in enumerate(HOSTILE, 1):
         shown = name.replace("\u2028", "\\u2028").replace("\x1b", "\\u001b")
@@ -65,6 +70,9 @@ def test_names_stay_text(tmp_path, show):
         assert viewer.text("#details h3") == shown
         assert viewer.text("#details .stack") == f"{shown} (Main.java:10)"
         assert viewer.column()[number - 1][:150] == shown[:150]
+        viewer.choose("Host", (number * 10 + 4) * MS)
+        assert viewer.text("#details h3") == f"waiting in {shown}"
+    assert [row[0] for row in viewer.rows("#account")] == [f"{name} (Main.java:10)" for name in HOSTILE[:5]]
     assert (viewer.page.locator("img").count(), viewer.page.locator("script").count()) == (0, 2)
     assert viewer.page.evaluate("document.documentElement.scrollWidth") <= 1366
 
@@ -88,7 +96,9 @@ def test_an_empty_run_says_why_and_shows_no_empty_frames(shell, show):
     viewer = show(reported(shell, "run.iprof"))
     assert viewer.text("#verdict") == "Empty: no launches"
     assert viewer.texts("#diagnostics b") == [f"{each['code']}: " for each in report["diagnostics"]] != []
-    assert not any(viewer.page.is_visible(part) for part in ("#top", "#stage", "#flame", "#tables"))
+    assert not any(
+        viewer.page.is_visible(part) for part in ("#account", "#advice", "#stage", "#flame", "#tables")
+    )
 
 
 def test_work_that_lost_its_timing_is_said(tmp_path, show):

@@ -13,6 +13,7 @@ def file(tmp_path_factory):
     """Two seconds of start-up, then a tenth of a second of work."""
     run = Sketch(tmp_path_factory.mktemp("sketch"))
     step = run.stack("Main.main", "Main.step", "JCudaDriver.cuLaunchKernel")
+    run.life(0, START + 100 * MS)
     run.call("cuInit", 0, SECOND)
     run.copy(START, 10 * MS, stack=run.stack("Main.main", "Main.load"))
     run.launch("blur", START + 20 * MS, 30 * MS, called=START + 12 * MS, stack=step)
@@ -43,8 +44,9 @@ def test_the_first_view_is_the_gpu_work_with_a_lane_for_everything(viewer):
 
 def test_overlapping_time_counts_once(viewer):
     kernels = (35 + 20) * MS + US
-    expected = {"kernels": kernels, "copies": 10 * MS, "collections": 5 * MS, "idle": 85 * MS - kernels}
-    assert viewer.split() == expected
+    expected = {"kernels": kernels, "copies": 10 * MS, "gc-pause": 5 * MS}
+    assert viewer.parts().items() >= expected.items()
+    assert sum(viewer.parts().values()) == START + 100 * MS
 
 
 def test_keys_zoom_pan_and_fit(viewer):
@@ -138,6 +140,7 @@ def test_the_flame_graph_zooms_and_folds_libraries(viewer):
     def boxes():
         return [text.split(" · ")[0] for text in viewer.texts("#flame-graph button")]
 
+    viewer.tab("GPU time")
     everything = boxes()
     assert viewer.texts("#flame-graph button")[:2] == ["All GPU work · 75.0 ms", "Main.main · 60.0 ms"]
     viewer.page.click("#flame-graph >> text=Main.load")
@@ -170,7 +173,7 @@ def test_a_time_range_keeps_the_call_of_work_inside_it(show, file, tmp_path):
     (run := tmp_path / "run.iprof").write_bytes(file.with_suffix(".iprof").read_bytes())
     viewer = show(page_of(run, (START + 25 * MS, START + 35 * MS)))
     assert "from 2.025 s to 2.035 s: 1 of 1 launch timed" in viewer.text("#range-notice")
-    assert viewer.split() == {"kernels": 10 * MS, "copies": 0, "idle": 0}
+    assert viewer.parts() == {"kernels": 10 * MS}
     assert "Launched by cuLaunchKernel" in viewer.choose(STREAM, START + 30 * MS)
     assert viewer.totals("Kernels") == [30 * MS, 1]
     assert "Nothing was recorded" in show(page_of(run, (9 * SECOND, 10 * SECOND))).text("#timeline")
@@ -179,6 +182,8 @@ def test_a_time_range_keeps_the_call_of_work_inside_it(show, file, tmp_path):
 def test_tips_and_the_flame_graph_have_the_call_sites_of_the_tables(show, file, tmp_path):
     (run := tmp_path / "run.iprof").write_bytes(file.with_suffix(".iprof").read_bytes())
     viewer = show(page_of(run, folds=["Main.step"]))
-    assert not any("Main.step" in text for text in viewer.texts("#flame-graph button"))
+    for view in ("Elapsed time", "GPU time"):
+        viewer.tab(view)
+        assert not any("Main.step" in text for text in viewer.texts("#flame-graph button"))
     viewer.choose(STREAM, START + 30 * MS)
     assert viewer.texts("#details > ol.stack li") == ["Main.main (Main.java:12)"]

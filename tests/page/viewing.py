@@ -1,5 +1,7 @@
 """Works a page as its reader would: by pointer and keys, seeing only what it shows."""
 
+from collections import Counter
+
 
 class Viewer:
     def __init__(self, page):
@@ -57,7 +59,7 @@ class Viewer:
         self.page.get_by_role("tab", name=name, exact=True).click()
 
     def column(self, number=1):
-        return self.texts(f"tbody td:nth-child({number})")
+        return self.texts(f"#table tbody td:nth-child({number})")
 
     def totals(self, table):
         """The exact values behind a table's last line."""
@@ -65,6 +67,20 @@ class Viewer:
         cells = self.page.locator("tfoot td[title]").all()
         return [int(cell.get_attribute("title")) for cell in cells]
 
-    def split(self):
-        items = self.page.locator("#split li").all()
+    def rows(self, selector):
+        """The words of each cell that has any."""
+        return [
+            [cell.strip() for cell in row.split("\t") if cell.strip()]
+            for row in self.texts(f"{selector} tbody tr")
+        ]
+
+    def flame_parts(self):
+        """The exact time at the ends of the flame graph, by part."""
+        totals = Counter()
+        for box in self.page.locator("#flame-graph [data-part]").all():
+            totals[box.get_attribute("data-part")] += int(box.get_attribute("data-ns"))
+        return totals
+
+    def parts(self):
+        items = self.page.locator("#account li").all()
         return {item.get_attribute("data-part"): int(item.get_attribute("data-ns")) for item in items}

@@ -1,34 +1,17 @@
 """Measures idle time, and puts each long gap down to what overlapped it, with the queries of idle.sql."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from interop_prof.analysis.profile import Idle, IdleCause
 from interop_prof.analysis.sites import Sites
-from interop_prof.runfile.sql import Connection, records, statements
+from interop_prof.runfile.sql import Connection, statements
 
 QUERIES = statements("idle", Path(__file__).parent)
 LONG_GAP_NS = 1_000_000
 BLOCKING_CALL_NS = 100_000
 """A quicker call counts as part of the host code around it."""
-
-
-@dataclass(frozen=True)
-class Split:
-    """Gives each moment from the first device work to the last to the first of these parts that applies."""
-
-    since: int
-    until: int
-    kernels_ns: int
-    copies_ns: int
-    pauses_ns: int
-    idle_ns: int
-
-
-def split_of(connection: Connection) -> Split | None:
-    """None if no work was timed."""
-    return next(iter(records(connection, QUERIES["Split"], Split)), None)
 
 
 def all_idle_ns(connection: Connection) -> int:

@@ -80,29 +80,3 @@ WITH spans AS (
     FROM selected.work WHERE duration_ns IS NOT NULL
 )
 SELECT coalesce(sum(idle_until - idle_from), 0) FROM internal.gaps('spans');
-
--- name: Split
--- Each lane adds a kind of span to the one before, across all devices: kernels, other work, and pauses.
-WITH kinds AS (
-    SELECT level, offset_ns + internal.clipped(process, start_ns) AS start_ns,
-           offset_ns + internal.clipped(process, start_ns + duration_ns) AS end_ns
-    FROM (SELECT process, if(op = 'launch', 1, 2) AS level, start_ns, duration_ns FROM selected.work
-          UNION ALL SELECT process, 3, start_ns, duration_ns FROM selected.pauses)
-    JOIN internal.processes USING (process) WHERE duration_ns IS NOT NULL
-), edges AS (
-    SELECT min(start_ns) AS since, max(end_ns) AS until FROM kinds WHERE level < 3
-), spans AS (  -- Two spans of no length give each lane the same ends.
-    SELECT lane, least(greatest(start_ns, since), until) AS start_ns, greatest(least(end_ns, until), since) AS end_ns,
-           NULL AS opening, NULL AS closing
-    FROM (FROM kinds UNION ALL SELECT 1, unnest([since, until]), unnest([since, until]) FROM edges), edges,
-         (VALUES (1), (2), (3)) AS lanes(lane)
-    WHERE level <= lane
-), idle AS (
-    SELECT coalesce(sum(idle_until - idle_from) FILTER (lane = 1), 0) AS of_kernels,
-           coalesce(sum(idle_until - idle_from) FILTER (lane = 2), 0) AS of_work,
-           coalesce(sum(idle_until - idle_from) FILTER (lane = 3), 0) AS of_all
-    FROM internal.gaps('spans')
-)
-SELECT since, until, until - since - of_kernels AS kernels_ns, of_kernels - of_work AS copies_ns,
-       of_work - of_all AS pauses_ns, of_all AS idle_ns
-FROM edges, idle WHERE since IS NOT NULL;

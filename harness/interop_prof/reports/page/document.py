@@ -13,7 +13,7 @@ from typing import Any
 PAGE = Path(__file__).parent
 STYLES = ("page", "timeline")
 SCRIPTS = (
-    *("units", "elements", "colours", "tip", "summary"),
+    *("units", "elements", "colours", "tip", "account", "summary"),
     *("tracks", "lanes", "viewport", "axis", "painter", "overview", "gestures", "details", "notices"),
     *("timeline", "flame", "table", "tables", "main"),
 )

@@ -5,15 +5,17 @@ from typing import Any
 from interop_prof.analysis.profile import Profile
 from interop_prof.analysis.run import Analysis
 from interop_prof.reports.page.document import PAGE
-from interop_prof.runfile.sql import statements
+from interop_prof.runfile.sql import script, statements
 
 MOST_COPIED = 20_000
+MOST_SAMPLED_STACKS = 10_000
+"""A host sample may have a stack that no other has, and each takes room."""
 
 
-def _is_small(profile: Profile) -> bool:
+def _is_small(profile: Profile, stretches: int) -> bool:
     """Planning each query over the views takes longer than copying a small run's rows once."""
     rows = (profile.kernels, profile.transfers, profile.api_calls, profile.ranges)
-    return sum(row.count for table in rows for row in table) <= MOST_COPIED
+    return stretches + sum(row.count for table in rows for row in table) <= MOST_COPIED
 
 
 class Spans:
@@ -22,10 +24,10 @@ class Spans:
     def __init__(self, analysis: Analysis) -> None:
         self._views = analysis.views
         self._statements = statements("timeline", PAGE)
-        define = self._statements["define"]
-        self._views.execute(
-            define.replace("TEMP VIEW", "TEMP TABLE") if _is_small(analysis.totals) else define
-        )
+        [(stretches,)] = self._views.execute(script("samples", PAGE.parent)).fetchall()
+        self.rows("sampled_stacks", most=MOST_SAMPLED_STACKS)
+        define, is_small = self._statements["define"], _is_small(analysis.totals, stretches)
+        self._views.execute(define.replace("TEMP VIEW", "TEMP TABLE") if is_small else define)
 
     def set(self, **variables: int) -> None:
         """For views, which take no parameters."""

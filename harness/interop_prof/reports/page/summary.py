@@ -1,17 +1,19 @@
 """The verdict, the advice and the tables. They come from the profile, as the JSON report's do."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, TypeVar
 
 from interop_prof.analysis.limits import limit_of
-from interop_prof.analysis.profile import Advice, Kernel, Profile, Site
+from interop_prof.analysis.profile import Advice, CallSite, Kernel, Profile, Site, Variant
 from interop_prof.analysis.run import Analysis
 from interop_prof.reports.page.document import finite
 from interop_prof.reports.text.advice import idle_rows
-from interop_prof.reports.text.summary import not_recorded
+from interop_prof.reports.text.summary import not_recorded, variant_name
 
 MOST_ROWS = 10_000
+MOST_UNDER = 10
+"""Of a kernel's variants, and of a call site's callers."""
 Item = TypeVar("Item")
 Record = dict[str, Any]
 
@@ -36,7 +38,7 @@ def summary(analysis: Analysis) -> Record:
 def _tables(profile: Profile) -> Record:
     return {
         "kernels": _table(profile.kernels, lambda kernel: _kernel(profile, kernel)),
-        "call_sites": _table(profile.call_sites, _placed),
+        "call_sites": _table(profile.call_sites, _call_site),
         "copies": _table(profile.transfers, asdict),
         "implicit_copies": _table(profile.implicit_copies, _placed),
         "api_calls": _table(profile.api_calls, asdict),
@@ -54,7 +56,35 @@ def _table(items: Sequence[Item], record: Callable[[Item], Record]) -> Record:
 def _kernel(profile: Profile, kernel: Kernel) -> Record:
     limit = limit_of(profile, kernel)
     counters = [asdict(each) | {"value": finite(each.value)} for each in profile.measurements_of(kernel)]
-    return asdict(kernel) | {"limit": limit and limit.words, "counters": counters}
+    under = _under(_variants(profile.variants_of(kernel)))
+    return asdict(kernel) | {"limit": limit and limit.words, "counters": counters, "under": under}
+
+
+def _variants(variants: Sequence[Variant]) -> list[Record]:
+    rows = [
+        {"name": variant_name(each, variants), "count": each.count, "total_ns": each.total_ns}
+        | {"mean_ns": each.total_ns and each.total_ns / each.count}
+        | {"grid": each.grid, "block": each.block, "global_size": each.global_size}
+        for each in variants
+    ]
+    return rows if len(rows) > 1 else []
+
+
+def _call_site(site: CallSite) -> Record:
+    callers = [
+        {"name": f"called from {each.place}", "count": each.count, "total_ns": each.total_ns}
+        for each in site.callers
+    ]
+    return _placed(replace(site, callers=[])) | {"under": _under(callers)}
+
+
+def _under(rows: list[Record]) -> list[Record]:
+    """The rows that break one down. The last stands for all that do not fit."""
+    if len(rows) <= MOST_UNDER:
+        return rows
+    rest = rows[MOST_UNDER - 1 :]
+    totals = {key: sum(row[key] or 0 for row in rest) for key in ("count", "total_ns")}
+    return [*rows[: MOST_UNDER - 1], {"name": "and others", **totals}]
 
 
 def _placed(site: Site) -> Record:

@@ -21,10 +21,10 @@ FIRST_TRAIT = 8
 
 Row = tuple[Any, ...]
 Columns = dict[str, Sequence[Any]]
+Lanes = dict[int, dict[str, Any]]
 
 
-def timeline(spans: Spans, stacks: Stacks, shown: tuple[int, int]) -> dict[str, Any]:
-    lanes = _lanes(spans)
+def timeline(spans: Spans, lanes: Lanes, stacks: Stacks, shown: tuple[int, int]) -> dict[str, Any]:
     bucket_ns = _choose_events(spans, shown[1] - shown[0], sum(lane["aggregated"] for lane in lanes.values()))
     encoder = _Encoder(dict(spans.rows("names")), stacks)
     for number, rows in groupby(spans.rows("groups"), itemgetter(0)):
@@ -43,7 +43,7 @@ def timeline(spans: Spans, stacks: Stacks, shown: tuple[int, int]) -> dict[str, 
     }
 
 
-def _lanes(spans: Spans) -> dict[int, dict[str, Any]]:
+def lanes_of(spans: Spans) -> Lanes:
     spans.rows("places", most_lanes=MOST_LANES, most_events=MOST_EVENTS)
     return {row[0]: dict(zip(spans.columns[1:], row[1:], strict=True)) for row in spans.rows("lanes")}
 

@@ -1,5 +1,10 @@
 -- Chooses what the timeline shows one by one, and aggregates the rest.
 
+-- name: sampled_stacks
+CREATE OR REPLACE TEMP TABLE page_sampled_stacks AS
+SELECT process, stack, stack AS kept FROM sampled_stretches
+GROUP BY process, stack ORDER BY sum(duration_ns) DESC, process, stack LIMIT $most;
+
 -- name: define
 -- Everything that takes time, in one shape. A call that is not `wanted` is there for its work, which is.
 -- `owner` is a stream or a thread. A name travels as its hash, since a template's can be kilobytes long.
@@ -11,9 +16,15 @@ FROM (
     WHERE start_ns IS NOT NULL AND duration_ns IS NOT NULL
     UNION ALL BY NAME SELECT 'calls' AS track, thread AS owner, *,
         CASE WHEN op IN ('launch', 'graph') THEN 'launching' WHEN op IN ('copy', 'memset', 'map') THEN 'copying'
-             WHEN op = 'synchronise' THEN 'waiting' ELSE 'call' END AS kind
+             WHEN op = 'synchronise' THEN 'waiting' WHEN op = 'load' THEN 'compiling' ELSE 'call' END AS kind
     FROM (FROM calls UNION ALL
           FROM internal.placed_calls('selected.submissions') WHERE NOT internal.is_wanted(start_ns, duration_ns))
+    -- NVRTC is no part of the driver, so its builds have no call.
+    UNION ALL BY NAME SELECT 'calls' AS track, 'compiling' AS kind, thread AS owner, name, process, start_ns, duration_ns, stack
+    FROM builds WHERE starts_with(name, 'nvrtc')
+    UNION ALL BY NAME SELECT 'samples' AS track, if(running, 'running', 'blocked') AS kind, thread AS owner, method AS name,
+        process, start_ns, duration_ns, kept AS stack, samples, has_other_stacks
+    FROM sampled_stretches LEFT JOIN page_sampled_stacks USING (process, stack)
     UNION ALL BY NAME SELECT 'ranges' AS track, 'range' AS kind, thread AS owner, * FROM ranges
     UNION ALL BY NAME SELECT 'pauses' AS track, 'pause' AS kind, 'GC pause' AS name, * FROM pauses
 );
@@ -23,7 +34,8 @@ FROM (
 -- events stay whole, as many as fit in `most_events`, or in a tenth of it if not all do.
 CREATE OR REPLACE TEMP TABLE page_places AS
 WITH places AS (
-    SELECT place, process, track, device_api, device, owner, count(*) FILTER (wanted) AS count
+    SELECT place, process, track, device_api, device, owner, count(*) FILTER (wanted) AS count,
+           min(start_ns) AS first_ns, max(start_ns + duration_ns) AS last_ns
     FROM page_spans GROUP BY ALL
 ), ranked AS (
     SELECT *, row_number() OVER (PARTITION BY process, track ORDER BY count DESC, owner) > $most_lanes AS shared
@@ -31,7 +43,7 @@ WITH places AS (
 ), numbered AS (
     SELECT *, dense_rank() OVER (ORDER BY
         process, track != 'stream', track != 'pauses', shared,
-        if(shared, NULL, (device_api, device, owner)), track = 'calls') AS lane
+        if(shared, NULL, (device_api, device, owner)), track = 'calls', track = 'samples') AS lane
     FROM ranked
 ), lanes AS (
     SELECT lane, sum(sum(count)) OVER () > $most_events
@@ -47,6 +59,9 @@ FROM page_places LEFT JOIN (SELECT DISTINCT process, api AS device_api, device, 
     USING (process, device_api, device)
 GROUP BY lane, process, track, shared, aggregated ORDER BY lane;
 
+-- name: edges
+SELECT min(first_ns), min(first_ns) FILTER (track = 'stream'), max(last_ns) FILTER (track = 'stream') FROM page_places;
+
 -- name: buckets
 -- Events as long as a bucket are kept apart from shorter ones. Unless they overlap, each is then alone.
 CREATE OR REPLACE TEMP VIEW page_placed AS
@@ -56,7 +71,8 @@ FROM page_spans JOIN page_places USING (place);
 
 CREATE OR REPLACE TEMP TABLE page_buckets AS
 SELECT lane, bucket, count(*) AS count, min(start_ns) AS start_ns, max(start_ns + coalesce(duration_ns, 0)) AS end_ns,
-       coalesce(sum(duration_ns), 0) AS busy_ns, arg_max(name_key, coalesce(duration_ns, 0)) AS name_key,
+       coalesce(sum(duration_ns) FILTER (kind != 'blocked'), 0) AS busy_ns,
+       arg_max(name_key, coalesce(duration_ns, 0)) AS name_key,
        arg_max(kind, coalesce(duration_ns, 0)) AS kind
 FROM page_placed WHERE aggregated AND wanted GROUP BY lane, bucket;
 
@@ -98,7 +114,7 @@ WHERE track = 'calls';
 SELECT lane, process, start_ns, duration_ns, name_key, correlation, stack, kernel_key,
        kind, api, context, in_graph, replayed, grid_x, grid_y, grid_z, block_x, block_y, block_z,
        global_x, global_y, global_z, registers, static_shared, dynamic_shared, bytes, source, target,
-       error, domain, owner, device, lost
+       error, domain, owner, device, lost, samples, has_other_stacks
 FROM page_singles LEFT JOIN page_lost USING (process, api, correlation, track)
 ORDER BY lane, start_ns, duration_ns DESC NULLS FIRST, correlation;
 

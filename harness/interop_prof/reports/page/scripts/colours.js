@@ -2,6 +2,19 @@
 
 const INK = "#11161d";
 const TROUBLE = "#ff6b5e";
+const PART_FILLS = {
+  "start-up": "#cdb592",
+  kernels: "#62aef0",
+  copies: "#f2a950",
+  compiling: "#ecd94f",
+  driver: "#bfa3e6",
+  "gc-pause": "#ee7f96",
+  host: "#6fc98a",
+  waiting: "#9fb4c4",
+  shutdown: "#a39a94",
+  profiler: "#62d2d6",
+};
+const MIXED_PARTS = "#e2e1dd";
 const FILLS = {
   kernel: ["#62aef0", "#5cc9b4", "#a49cf5", "#8ccb6e", "#63cbe8", "#c99be8", "#8fb0ff", "#b4d66b"],
   copy: ["#f2a950"],
@@ -11,7 +24,10 @@ const FILLS = {
   launching: ["#a9cdf0"],
   copying: ["#ecc99c"],
   waiting: ["#c7b3dd"],
+  compiling: [PART_FILLS.compiling],
   call: ["#aab3c0"],
+  running: [PART_FILLS.host, "#93d68a", "#7fd3ab"],
+  blocked: [PART_FILLS.waiting],
   range: ["#e3d27a", "#cfd98a", "#e8c3a0"],
   frame: ["#ddd5c3", "#e0cfc6", "#d3d9c3"],
   library: ["#bcc3ce"],

@@ -3,7 +3,9 @@
 const MOST_LINKS = 8;
 
 function titleOf({ spans, index }) {
-  return spans.areBuckets ? counted(spans.columns.count[index], "event") : spans.name(index) || "(unnamed)";
+  if (spans.areBuckets) return counted(spans.columns.count[index], "event");
+  const name = spans.name(index) || "(unnamed)";
+  return spans.traits(index).kind === "blocked" ? `waiting in ${name}` : name;
 }
 
 function lengthOf({ spans, index }) {
@@ -27,10 +29,11 @@ function tipLines(content, event) {
       `Longest: ${printable(spans.name(index), 120)}`,
     ];
   }
-  const { bytes, error, lost, replayed } = spans.traits(index);
+  const { kind, samples, bytes, error, lost, replayed } = spans.traits(index);
   const { frames, site } = stackAt(content, spans.columns.stack[index]);
   const facts = [
     lengthOf(event),
+    kind === "running" && `running in ${counted(samples, "sample")}`,
     bytes && size(bytes),
     error,
     lost && "its work lost its timing",
@@ -39,22 +42,27 @@ function tipLines(content, event) {
   return [facts.filter(Boolean).join(" \u00b7 "), frames[site] && printable(placeOf(frames[site]), 200)];
 }
 
-function legend() {
+function legend({ lanes }) {
   const item = ([text, kind]) => element("li.quiet", swatch(FILLS[kind][0]), text);
   const kinds = {
-    "Kernels, in a colour for each name": "kernel",
+    "Kernels, by name": "kernel",
     Copies: "copy",
     "Calls that launch": "launching",
     "Calls that copy": "copying",
     "Calls that wait": "waiting",
+    "Compiling or loading": "compiling",
     "Other calls": "call",
+    ...(lanes.some(({ track }) => track === "samples") && {
+      "Host code, running": "running",
+      "Host code, waiting": "blocked",
+    }),
   };
   return [
     element(
       "p",
       "Choose a kernel to see its configuration, counters, managed stack and the call that launched it.",
     ),
-    element("ul", Object.entries(kinds).map(item)),
+    element("ul.kinds", Object.entries(kinds).map(item)),
     element(
       "p.quiet",
       "Where events are too small to tell apart, the solid part of a bar is the share of time they took.",
@@ -66,7 +74,7 @@ function showDetails(timeline) {
   const { chosen, content } = timeline;
   const panel = byId("details");
   panel.scrollTop = 0;
-  if (!chosen) return fill(panel, legend());
+  if (!chosen) return fill(panel, legend(content.timeline));
   const { spans, index } = chosen;
   const replayed =
     spans.traits(index).replayed &&
@@ -81,6 +89,7 @@ function showDetails(timeline) {
           definitions(factsOf(chosen)),
           countersOf(content, chosen),
           stackOf(stackAt(content, spans.columns.stack[index])),
+          samplingNote(chosen),
         ],
   );
 }
@@ -115,6 +124,7 @@ function factsOf(event) {
   const owner = isWork ? `GPU ${traits.device}, stream ${traits.owner}` : `thread ${traits.owner}`;
   return [
     ["Duration", `${lengthOf(event)}, from ${seconds(spans.start[index])} s`],
+    ["Running", traits.kind === "running" && `in ${counted(traits.samples, "sample")}`],
     ["On", lane.shared ? owner : isWork && [lane.label, traits.in_graph && " \u00b7 in a graph"]],
     ["Grid \u00d7 block", shape("grid") && `${shape("grid")} \u00d7 ${shape("block")}`],
     ["Work-items", traits.api === "opencl" && shape("global")],
@@ -174,6 +184,15 @@ function countersOf({ timeline, summary }, { lane, spans, index }) {
       counters.map((counter) => [counter.name, [quantity(counter), counter.approximate && approximation()]]),
     ),
   ];
+}
+
+function samplingNote({ lane, spans, index }) {
+  if (lane.track !== "samples") return null;
+  const stack =
+    spans.columns.stack[index] < 0
+      ? "Its stack is among the rarest, which this page leaves out. "
+      : spans.traits(index).has_other_stacks && "Of its several stacks, this one lasted longest. ";
+  return element("p.quiet", stack, "It was sampled, so its start and end are approximate.");
 }
 
 /** The library frames inside the call site are folded, since the user's line is what matters. */

@@ -32,6 +32,20 @@ const badge = (text, title) => element("span.badge", { title }, text);
 const swatch = (background) => styled(element("span.swatch"), { background });
 const approximation = () => badge("approximation", "This GPU has no counter that means exactly this.");
 
+/** Fills a list of tabs from pairs of a name and what to do when it is chosen, and chooses the first. */
+function showTabs(list, choices) {
+  const tabs = choices.map(([name, choose]) => {
+    const tab = element("button", { role: "tab" }, name);
+    tab.onclick = () => {
+      tabs.forEach((each) => each.setAttribute("aria-selected", each === tab));
+      choose();
+    };
+    return tab;
+  });
+  fill(list, tabs);
+  tabs[0]?.onclick();
+}
+
 /** Clears a canvas, and returns a context that draws in CSS pixels at the screen's resolution. */
 function surface(canvas) {
   const { clientWidth: width, clientHeight: height } = canvas;

@@ -3,6 +3,7 @@
 const ROW = 24;
 const MOST_ROWS = 12;
 const REACH = 5; // How many pixels from an event a click still counts.
+const THREAD_TRACKS = { ranges: "NVTX", samples: "Host", calls: "Calls" };
 
 class Lane {
   constructor(stored, timeline, lastTime) {
@@ -18,7 +19,7 @@ class Lane {
     const noun = this.track !== "stream" ? "thread" : this.api === "opencl" ? "queue" : "stream";
     const owner = this.shared ? counted(this.owners, `other ${noun}`) : `${noun} ${this.owner ?? "unknown"}`;
     if (this.track === "stream") return this.shared ? owner : `GPU ${this.device} \u00b7 ${owner}`;
-    return `${this.track === "ranges" ? "NVTX" : "Calls"} \u00b7 ${owner}`;
+    return `${THREAD_TRACKS[this.track]} \u00b7 ${owner}`;
   }
 
   event(index, spans = this.events) {

@@ -16,6 +16,7 @@ function show(content) {
   document.querySelector("main").hidden = false;
   rankKernels(content.summary.tables.kernels.rows);
   showSummary(content);
+  showAccount(content);
   showFlame(content);
   showTables(content, showTimeline(content));
   performance.mark("opened");

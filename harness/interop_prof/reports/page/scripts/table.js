@@ -1,4 +1,5 @@
 // A table that sorts and filters. A column is `{heading, value, format, isText, totalKey}`.
+// A row's `under` has the rows that break it down, which stay with it.
 
 const FIRST_ROWS = 25;
 const MORE_ROWS = 500;
@@ -14,8 +15,7 @@ class Table {
     const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
     const texts = this.columns.filter((column) => column.isText);
     const textOf = (row) =>
-      texts
-        .map((column) => column.value(row))
+      [...texts.map((column) => column.value(row)), ...(row.under ?? []).map(({ name }) => name)]
         .join(" ")
         .toLowerCase();
     const rows = this.rows.filter((row) => words.every((word) => textOf(row).includes(word)));
@@ -29,11 +29,11 @@ class Table {
 
   draw() {
     const rows = this.matching(byId("filter").value);
-    const line = (row) =>
-      element(
-        "tr",
-        this.columns.map((column) => this.cell(column, column.value(row), row)),
-      );
+    const line = (row, index) => {
+      const tag = index % 2 ? "tr.even" : "tr";
+      const cells = this.columns.map((column) => this.cell(column, column.value(row), row));
+      return [element(tag, cells), row.under?.map((part) => element(`${tag}.under`, this.cellsUnder(part)))];
+    };
     const table = element(
       "table",
       element(
@@ -52,6 +52,12 @@ class Table {
   cell(column, value, row) {
     const title = value == null ? "" : String(value);
     return element(column.isText ? "td.text" : "td", { title }, column.format(value, row));
+  }
+
+  cellsUnder(part) {
+    const cell = (column) =>
+      column.isText || column.value(part) == null ? element("td") : this.cell(column, column.value(part), part);
+    return [element("td.text", { title: part.name }, printable(part.name, 160)), this.columns.slice(1).map(cell)];
   }
 
   heading(column) {

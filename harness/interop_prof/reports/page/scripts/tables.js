@@ -83,16 +83,13 @@ function tablesOf({ kernels, call_sites, copies, implicit_copies, api_calls, fai
 
 function showTables({ summary }, timeline) {
   const tables = Object.entries(tablesOf(summary.tables, timeline)).filter(([, table]) => table.rows.length);
-  const tabs = tables.map(([name, table]) => {
-    const tab = element("button", { role: "tab" }, name);
-    tab.onclick = () => {
-      tabs.forEach((each) => each.setAttribute("aria-selected", each === tab));
-      byId("filter").oninput = () => table.draw();
-      table.draw();
-    };
-    return tab;
-  });
-  fill(byId("tabs"), tabs);
-  byId("tables").hidden = !tabs.length;
-  tabs[0]?.onclick();
+  const choose = (table) => () => {
+    byId("filter").oninput = () => table.draw();
+    table.draw();
+  };
+  byId("tables").hidden = !tables.length;
+  showTabs(
+    byId("tabs"),
+    tables.map(([name, table]) => [name, choose(table)]),
+  );
 }

@@ -18,7 +18,7 @@ class Spans {
     this.areBuckets = "count" in columns;
     this.times = this.areBuckets
       ? new Float64Array(columns.busy)
-      : this.end.map((end, i) => end - this.start[i]);
+      : this.end.map((end, i) => (this.traits(i).kind === "blocked" ? 0 : end - this.start[i]));
     this.colours = [];
   }
 
@@ -30,6 +30,7 @@ class Spans {
     return this.areBuckets ? { kind: this.columns.kind[i] } : this.timeline.traits[this.columns.traits[i]];
   }
 
+  /** A thread that waits is not busy, which draws it pale. */
   busy(i) {
     return this.times[i];
   }
@@ -40,9 +41,11 @@ class Spans {
   }
 
   colour(i) {
-    return this.isTrouble(i)
-      ? TROUBLE
-      : (this.colours[this.columns.name[i]] ??= colourOf(this.traits(i).kind, this.name(i)));
+    if (this.isTrouble(i)) return TROUBLE;
+    const { kind } = this.traits(i);
+    // One method both runs and waits.
+    if (kind === "blocked") return colourOf(kind);
+    return (this.colours[this.columns.name[i]] ??= colourOf(kind, this.name(i)));
   }
 }
 

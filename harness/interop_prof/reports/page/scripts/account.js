@@ -1,0 +1,57 @@
+// Where the time went. Every word and share comes from the text report.
+
+function showAccount({ account, summary }) {
+  const causes = summary.idle.map(([cause, time]) => element("p", element("b", `${time} `), cause));
+  const gaps =
+    causes.length &&
+    element("details", { open: !account }, element("summary", "What the GPU waited for, in its long gaps"), causes);
+  byId("account").hidden = !account && !gaps;
+  if (!account) return fill(byId("account"), gaps);
+  const notes = account.notes.map((note) => element("p.quiet.note", note));
+  fill(
+    byId("account"),
+    element("h2", account.opening),
+    element(
+      "div.halves",
+      element("div.parts", partsOf(account), notes, gaps),
+      account.lines.length && element("div.lines", linesOf(account)),
+    ),
+    account.first_fix && element("p.notice", { id: "first-fix" }, element("b", "First fix: "), account.first_fix),
+  );
+}
+
+function barOf(pieces) {
+  const piece = ({ part, total_ns, title = "" }) =>
+    styled(element("div", { title }), { background: PART_FILLS[part], flex: `${total_ns} 0 0` });
+  return element("div.bar", pieces.map(piece));
+}
+
+function partsOf({ parts }) {
+  const item = ({ part, name, total_ns, share }) => {
+    const figures = [element("span", duration(total_ns)), element("b", share)];
+    const made = element("li", swatch(PART_FILLS[part]), element("span.name", name), figures);
+    Object.assign(made.dataset, { part, ns: total_ns });
+    return made;
+  };
+  const titled = parts.map((each) => ({ ...each, title: `${each.name}: ${duration(each.total_ns)}` }));
+  return parts.length && [barOf(titled), element("ul.legend", parts.map(item))];
+}
+
+function linesOf({ lines }) {
+  const text = (words) => element("td.text", { title: words }, printable(words, 160));
+  const figures = ({ total_ns, share }) => [element("td", duration(total_ns)), element("td", share)];
+  const mix = (parts) => barOf(Object.entries(parts).map(([part, total_ns]) => ({ part, total_ns })));
+  const rows = (line) => [
+    element("tr", text(line.place), figures(line), element("td.mix", mix(line.parts)), text(line.doing)),
+    line.callers.map((caller) =>
+      element("tr.under", text(`called from ${caller.place}`), figures(caller), element("td", { colSpan: 2 })),
+    ),
+  ];
+  const headings = [
+    element("th.text", "Line"),
+    element("th", "Time"),
+    element("th", "Share"),
+    element("th.text", { colSpan: 2 }, "Doing"),
+  ];
+  return element("table", element("thead", element("tr", headings)), element("tbody", lines.map(rows)));
+}
