@@ -4,6 +4,7 @@ from itertools import pairwise
 
 import duckdb
 
+from page.sketching import MS, Sketch
 from profiles import scenario
 
 
@@ -69,3 +70,16 @@ def test_ranges_nest_on_their_thread_and_only_a_straddler_moves(record, shell, c
         names[event["tid"]].removeprefix("NVTX, thread 7") for event in trace if event.get("cat") == "nvtx"
     ]
     assert tracks == ["", "", "", " (overlap 1)", ""]
+
+
+def test_host_samples_merge_and_begin_at_time_zero(shell):
+    run = Sketch(shell.folder)
+    run.rounds(-5 * MS, -2 * MS, {1: run.stack("Main.read")})
+    run.rounds(-2 * MS, 3 * MS, {1: run.stack("Main.step")})
+    run.wait(3 * MS, 7 * MS, run.stack("Main.step"))
+    trace = json.loads(shell.profiler("report", run.save(), "--format", "perfetto").stdout)["traceEvents"]
+    slices = sorted((event["ts"], event["dur"], event["name"]) for event in trace if event["ph"] == "X")
+    assert slices == [(0, 3000, "Main.step"), (3000, 4000, "waiting in Main.step")]
+    assert [event["args"]["name"] for event in trace if event["name"] == "thread_name"] == [
+        "Thread 1, sampled"
+    ]

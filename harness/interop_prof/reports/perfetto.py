@@ -13,7 +13,7 @@ from interop_prof.analysis.run import Analysis
 from interop_prof.reports import warn_unless_complete
 from interop_prof.reports.json_report import diagnostics, selection
 from interop_prof.reports.tables import BATCH
-from interop_prof.runfile.sql import statements
+from interop_prof.runfile.sql import script, statements
 
 
 def write(analysis: Analysis, stream: TextIO) -> None:
@@ -31,7 +31,7 @@ def write(analysis: Analysis, stream: TextIO) -> None:
         columns = (spans[column].tolist() for column in ("key", "start_ns", "duration_ns"))
         levels = _levels(zip(*columns, strict=True), may_nest)
         analysis.views.register(name, spans | {"level": np.fromiter(levels, "u4")})
-    analysis.views.execute(tracks)
+    analysis.views.execute(script("samples", Path(__file__).parent) + tracks)
     separator = "\n"
     for query in queries:
         result = analysis.views.execute(query)

@@ -37,10 +37,17 @@ FROM numbered_ranges JOIN nesting USING (id);
 CREATE OR REPLACE TEMP VIEW host_calls AS
 SELECT *, 'Thread ' || thread AS track FROM calls;
 
+-- Start-up lies before time zero, and is left out: a viewer may drop what has a negative time.
+CREATE OR REPLACE TEMP VIEW host_code AS
+SELECT * REPLACE (greatest(start_ns, 0) AS start_ns, duration_ns + least(start_ns, 0) AS duration_ns),
+       'Thread ' || thread || ', sampled' AS track
+FROM sampled_stretches WHERE start_ns + duration_ns > 0;
+
 CREATE OR REPLACE TEMP TABLE tracks AS
 WITH used AS (
     SELECT DISTINCT process, track, 0 AS place, thread AS number FROM host_calls
     UNION SELECT process, track, 0, thread FROM thread_ranges
+    UNION SELECT process, track, 0, thread FROM host_code
     UNION SELECT process, 'GC pauses', 1, 0 FROM pauses
     UNION SELECT process, track, 2, stream FROM device_work
 )
@@ -91,6 +98,12 @@ SELECT unnest([
     json_object('ph', 's', 'cat', 'launch', 'name', 'launch', 'id', id, 'pid', pid, 'tid', from_tid, 'ts', micros(from_ns)),
     json_object('ph', 'f', 'bp', 'e', 'cat', 'launch', 'name', 'launch', 'id', id, 'pid', pid, 'tid', to_tid, 'ts', micros(to_ns))])
 FROM arrows;
+
+-- name: samples
+SELECT json_merge_patch('{}', json_object(
+    'ph', 'X', 'cat', if(running, 'host', 'waiting'), 'name', if(running, '', 'waiting in ') || method, 'pid', pid, 'tid', tid,
+    'ts', micros(start_ns), 'dur', micros(duration_ns), 'args', {method: method, file: file, line: line}))
+FROM host_code JOIN tracks USING (process, track);
 
 -- name: pauses
 SELECT json_object('ph', 'X', 'cat', 'gc', 'name', 'GC pause', 'pid', pid, 'tid', tid, 'ts', micros(start_ns),
