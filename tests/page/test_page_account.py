@@ -122,8 +122,8 @@ def test_samples_are_aggregated_like_other_events(tmp_path, show, monkeypatch):
 
 def test_variants_and_callers_stay_under_their_rows(viewer):
     assert viewer.rows("#table")[1:] == [
-        ["in one shape", "50.0 ms", "62.5%", "1", "50.0 ms", "8 \u00d7 256"],
-        ["in one shape", "30.0 ms", "37.5%", "1", "30.0 ms", "16 \u00d7 128"],
+        ["as 8 \u00d7 256", "50.0 ms", "62.5%", "1", "50.0 ms", "8 \u00d7 256"],
+        ["as 16 \u00d7 128", "30.0 ms", "37.5%", "1", "30.0 ms", "16 \u00d7 128"],
     ]
     viewer.tab("Call sites")
     viewer.page.fill("#filter", "second")

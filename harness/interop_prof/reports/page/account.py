@@ -3,7 +3,7 @@
 from typing import Any
 
 from interop_prof.analysis.run import Analysis
-from interop_prof.analysis.time.results import Account, Line, TimedSite
+from interop_prof.analysis.time.results import Account, Line
 from interop_prof.reports.text import account as wording
 
 Record = dict[str, Any]
@@ -13,7 +13,6 @@ def account_of(analysis: Analysis) -> Record | None:
     if not (account := analysis.account):
         return None
     parts = sorted(account.parts.items(), key=lambda each: -each[1])
-    lines = [line for line in account.lines if _matters(account, line)]
     return {
         "opening": wording.opening(analysis, account),
         "parts": [
@@ -22,13 +21,13 @@ def account_of(analysis: Analysis) -> Record | None:
             if time
         ],
         "notes": list(wording.notes(account)),
-        "lines": [_line(account, line) for line in lines[: wording.MOST_LINES]],
+        "lines": [_line(account, line) for line in wording.top_lines(account)],
         "first_fix": wording.first_fix(analysis, account),
     }
 
 
 def _line(account: Account, line: Line) -> Record:
-    callers = [each for each in line.callers if _matters(account, each)][: wording.MOST_CALLERS]
+    callers = wording.top_callers(account, line)
     return {
         "place": line.place,
         "doing": wording.doing(line),
@@ -36,10 +35,6 @@ def _line(account: Account, line: Line) -> Record:
         "callers": [{"place": each.place, **_time(account, each.total_ns)} for each in callers],
         **_time(account, line.total_ns),
     }
-
-
-def _matters(account: Account, site: TimedSite) -> bool:
-    return site.total_ns >= wording.LEAST_SHARE * account.elapsed_ns
 
 
 def _time(account: Account, time_ns: int) -> Record:

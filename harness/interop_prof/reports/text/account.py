@@ -9,7 +9,7 @@ from rich.text import Text
 
 from interop_prof.analysis.profile import Advice
 from interop_prof.analysis.run import Analysis
-from interop_prof.analysis.time.results import Account, Line, Part
+from interop_prof.analysis.time.results import Account, Line, Part, TimedSite
 from interop_prof.terminal import printable
 from interop_prof.units import counted, duration
 
@@ -52,6 +52,14 @@ def part_name(account: Account, part: Part) -> str:
 
 def share(account: Account, time_ns: int) -> str:
     return f"{time_ns / max(account.elapsed_ns, 1):.0%}"
+
+
+def top_lines(account: Account) -> list[Line]:
+    return [line for line in account.lines if line.total_ns >= LEAST_SHARE * account.elapsed_ns][:MOST_LINES]
+
+
+def top_callers(account: Account, line: Line) -> list[TimedSite]:
+    return [each for each in line.callers if each.total_ns >= LEAST_SHARE * account.elapsed_ns][:MOST_CALLERS]
 
 
 def opening(analysis: Analysis, account: Account) -> str:
@@ -118,8 +126,8 @@ def account_section(analysis: Analysis) -> Iterator[RenderableType]:
         return
     remarks = (Text(note, "dim") for note in notes(account))
     yield Group(Text(opening(analysis, account), "bold"), _parts(account), *remarks)
-    if lines := [line for line in account.lines if line.total_ns >= LEAST_SHARE * account.elapsed_ns]:
-        yield _lines(account, lines[:MOST_LINES])
+    if lines := top_lines(account):
+        yield _lines(account, lines)
     if fix := first_fix(analysis, account):
         yield Text.assemble(("First fix: ", "bold yellow"), printable(fix))
 
@@ -144,8 +152,7 @@ def _lines(account: Account, lines: list[Line]) -> Table:
     table.add_column("Doing", overflow="fold")
     for line in lines:
         rows = [(_place(line), line.total_ns, doing(line)[:100])]
-        callers = [each for each in line.callers if each.total_ns >= LEAST_SHARE * account.elapsed_ns]
-        rows += [(f"  called from {each.brief}", each.total_ns, "") for each in callers[:MOST_CALLERS]]
+        rows += [(f"  called from {each.brief}", each.total_ns, "") for each in top_callers(account, line)]
         for place, time, words in rows:
             table.add_row(
                 Text(printable(place)), duration(time), share(account, time), Text(printable(words))

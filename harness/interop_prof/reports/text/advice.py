@@ -65,8 +65,11 @@ def advice_section(advice: Sequence[Advice]) -> Iterator[RenderableType]:
 
 
 def _item(item: Advice) -> Iterator[RenderableType]:
-    bound = f"{duration(item.at_stake_ns)}, {item.share:.0%} of the run" if item.share else ""
-    stake = bound and f": should save {duration(item.expected_ns)}, and up to {bound}"
+    stake = (
+        f": should save {duration(item.expected_ns)}, and at most {duration(item.at_stake_ns)}"
+        if item.share
+        else ""
+    )
     places = [site.place for site in item.call_sites[:MOST_SITES]]
     if len(item.call_sites) > MOST_SITES:
         places.append(f"and {len(item.call_sites) - MOST_SITES} more")

@@ -181,7 +181,7 @@ def shape_of(launch: Kernel | Variant) -> str:
 def variant_name(variant: Variant, among: Sequence[Variant]) -> str:
     """By what tells it from the others."""
     if len({each.module for each in among}) == 1 or not variant.module:
-        return "in one shape"
+        return f"as {shape_of(variant)}"
     lines = {each.module for each in among if each.built_at == variant.built_at}
     return (
         f"built at {variant.built_at.brief}"
