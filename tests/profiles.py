@@ -32,8 +32,8 @@ def every_code(report):
 
 
 def codes(report):
-    """Without those that depend on the machine: its libraries, and the collector that a JVM takes there."""
-    return [code for code in every_code(report) if code not in ("library-linked", "setting-changed")]
+    """Without `library-linked`, which depends on the names that a machine has."""
+    return [code for code in every_code(report) if code != "library-linked"]
 
 
 def message(report, code):

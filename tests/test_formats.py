@@ -93,12 +93,13 @@ def test_merge_and_diff_take_mixed_formats(shell, cuda, kept):
 
 def test_a_table_that_a_process_lacks_is_not_recorded(shell, cuda, kept):
     old = read(kept("opencl"))
-    unrecorded = {"implicit_copies": [old["processes"][0]["id"]]}
-    assert (old["implicit_copies"], old["not_recorded"]) == (None, unrecorded)
+    unrecorded = {what: [old["processes"][0]["id"]] for what in ("implicit_copies", "modules", "time")}
+    assert (old["implicit_copies"], old["time"], old["not_recorded"]) == (None, None, unrecorded)
     _, new = shell.profile("exec", *scenario("queued", 1))
     assert (new["implicit_copies"], new["not_recorded"]) == ([], {})
     merged = shell.profiler("merge", "-o", "both.iprof", kept("opencl"), "run.iprof")
     assert "Implicit copies were not recorded for 1 of 2 processes." in merged.stderr
+    assert "The elapsed time was not recorded for 1 of 2 processes." in merged.stderr
     assert read(shell.folder / "both.iprof")["not_recorded"] == unrecorded
 
 

@@ -6,7 +6,8 @@ from importlib.metadata import distribution
 import interop_prof
 from interop_prof.cli.main import build_parser
 
-RECORDING = """--capture-range --capture-args --no-call-sites --exact-call-sites --exit-wait --spool-limit
+RECORDING = """--capture-range --capture-args --no-call-sites --exact-call-sites --no-host-samples
+    --exit-wait --spool-limit
     --no-library-links --metrics --kernels --launch-skip --launch-count"""
 RUN = f"-o --force --report --quiet --strict --timeout --fold --no-command-line {RECORDING}"
 COMMANDS = {

@@ -4,7 +4,7 @@ from interop_prof.runtimes import Libraries
 
 LIBRARIES = Libraries(
     {
-        "runtime": ("System", "Microsoft", "FSharp.Core", "Python.Runtime", "mscorlib"),
+        "runtime": ("System", "Microsoft", "FSharp.Core", "Python.Runtime", "InteropProf.Agent", "mscorlib"),
         "managedCuda": ("ManagedCuda",),
         "ILGPU": ("ILGPU", "ILGPURuntime"),
         "Silk.NET": ("Silk.NET",),

@@ -48,8 +48,6 @@ struct InteropProfCollector {
   void (*add_overhead)(uint64_t start, const char* what);
   // Samples on the calling thread, which is the agent's own, until the process ends. Null if none are wanted.
   void (*sample)(const InteropProfSampler* runtime);
-  // Says which setting of the runtime the agent changed, and why.
-  void (*changed_setting)(const char* what);
   bool wants_call_sites;
 };
 

@@ -73,7 +73,6 @@ void load_agent(const ProcessRecord& process) {
       no_call_sites,
       [](uint64_t start, const char* what) { quietly([&] { record_overhead(start, what); }); },
       settings().host_samples ? sample : nullptr,
-      [](const char* what) { record_event(Event::setting_changed, 0, what); },
       settings().call_sites};
   InteropProfWalker found = reinterpret_cast<decltype(&interop_prof_start_agent)>(start)(&collector);
   if (settings().call_sites) walker = found;

@@ -21,20 +21,24 @@ constexpr size_t kMostThreads = 8192, kMostRunning = 8, kMostWaiting = 32;
 // Keeps the cost of sampling near 1.5%, and the records of a long run few.
 class Pace {
  public:
-  // The mean moves slowly, or a costly kind of sample would stand for more time than a cheap one.
-  void add_cost(uint64_t cost) { mean_cost_ += (std::min<double>(cost, 16 * mean_cost_ + 50'000) - mean_cost_) / 32; }
+  // The means move slowly, or one kind of sample would stand for more time than another.
+  void add_round(uint64_t cost, bool met_a_call) {
+    mean_cost_ += (std::min<double>(cost, 16 * mean_cost_ + 50'000) - mean_cost_) / 32;
+    in_calls_ += (met_a_call - in_calls_) / 32;
+  }
 
-  // At random, so as not to fall into step with a loop.
+  // At random, so as not to fall into step with a loop. A program that is mostly in GPU calls needs fewer samples.
   uint64_t next_sleep() {
     double least = std::clamp<double>((now() - began_) / 30'000, 2 * kMillisecond, 20 * kMillisecond);
-    return std::clamp<double>(64 * mean_cost_, least, kSecond) * std::uniform_real_distribution(0.5, 1.5)(random_);
+    double period = std::clamp<double>(64 * mean_cost_, least, kSecond) * (1 + 3 * in_calls_ * in_calls_);
+    return period * std::uniform_real_distribution(0.5, 1.5)(random_);
   }
 
   std::minstd_rand& random() { return random_; }
 
  private:
   uint64_t began_ = now();
-  double mean_cost_ = 0;
+  double mean_cost_ = 0, in_calls_ = 0;
   std::minstd_rand random_{uint32_t(began_)};
 };
 
@@ -69,7 +73,7 @@ class Sampler {
       seen_[chosen_[index].id].waits = index >= running;
       write(chosen_[index].id, index < running ? Activity::running : Activity::waiting, chosen_[index].stack);
     }
-    pace_.add_cost(std::max(held, processor_time(0) - used_before));
+    pace_.add_round(std::max(held, processor_time(0) - used_before), !in_calls_.empty());
     return true;
   }
 

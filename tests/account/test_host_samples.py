@@ -7,13 +7,14 @@ from pathlib import Path
 import pytest
 
 from matrices import both_toolchains_are_quick, matrix
-from profiles import codes, message, stored
+from profiles import codes, stored
 from running import BUILD, TARGETS
 
 BUILT, SOURCES = BUILD / "tests/account", Path(__file__).with_name("programs")
 CLASS_PATH = os.pathsep.join(map(str, [BUILT, TARGETS / "lib/*"]))
 JAVA = ["java", f"-Djava.library.path={BUILT}", "-XX:+UseG1GC", "-cp", CLASS_PATH, "Scenes"]
 PROGRAMS = {"java": JAVA, "dotnet": ["dotnet", BUILT / "Scenes.dll"]}
+WITH_SIGNALS = PROGRAMS | {"java, Parallel": [word.replace("G1", "Parallel") for word in JAVA]}
 LENGTH = 400e6
 
 each_runtime = pytest.mark.parametrize("runtime", PROGRAMS)
@@ -36,10 +37,6 @@ def spent(report, place, part):
     )
 
 
-def with_collector(name):
-    return [word.replace("G1", name) for word in JAVA]
-
-
 @both_toolchains_are_quick
 @each_runtime
 def test_running_is_told_from_waiting_and_each_has_its_line(shell, toolchain, runtime):
@@ -59,16 +56,8 @@ def test_running_is_told_from_waiting_and_each_has_its_line(shell, toolchain, ru
 
 @matrix("collector", ["Parallel", "Serial", "Z"], quick=["Parallel"])
 def test_a_counted_loop_has_its_samples_under_any_collector(shell, toolchain, collector):
-    _, report = shell.profile(*with_collector(collector), "phases")
+    _, report = shell.profile(*(word.replace("G1", collector) for word in JAVA), "phases")
     assert spent(report, at("java", "scramble"), "host") > LENGTH
-    if collector != "Z":
-        assert "UseCountedLoopSafepoints" in message(report, "setting-changed")
-
-
-def test_a_flag_that_the_user_chose_stays(shell):
-    java, *rest = with_collector("Parallel")
-    _, report = shell.profile(java, "-XX:-UseCountedLoopSafepoints", *rest, "early")
-    assert "setting-changed" not in [each["code"] for each in report["diagnostics"]]
 
 
 @each_runtime
@@ -102,9 +91,9 @@ def test_start_up_has_lines_only_where_the_runtime_is_hosted(shell, runtime):
     )
 
 
-@each_runtime
+@pytest.mark.parametrize("runtime", WITH_SIGNALS)
 def test_no_system_call_is_interrupted(shell, toolchain, runtime):
-    outcome, report = shell.profile(*PROGRAMS[runtime], "naps")
+    outcome, report = shell.profile(*WITH_SIGNALS[runtime], "naps")
     assert (outcome.stdout, report["time"]["samples"]["taken"] > 20) == ("0 interrupted\n", True)
 
 
@@ -129,9 +118,9 @@ def test_samples_survive_sigkill(shell, runtime):
     )
 
 
-@each_runtime
+@pytest.mark.parametrize("runtime", WITH_SIGNALS)
 def test_threads_exceptions_and_unloading_come_and_go(shell, toolchain, runtime):
-    outcome, report = shell.profile(*PROGRAMS[runtime], "churn")
+    outcome, report = shell.profile(*WITH_SIGNALS[runtime], "churn")
     assert (outcome.status, outcome.stdout) == (0, "survived\n")
     assert any(line["method"] == "Scenes.stumble" for line in report["time"]["host"])
 
@@ -143,9 +132,8 @@ def test_java_does_not_see_the_sampling_thread(shell, toolchain):
 
 @each_runtime
 def test_samples_can_be_turned_off(shell, runtime):
-    command, *rest = with_collector("Parallel") if runtime == "java" else PROGRAMS[runtime]
+    command, *rest = PROGRAMS[runtime]
     outcome, report = shell.profile(command, "--no-host-samples", *rest, "phases")
     assert (report["time"]["samples"], report["time"]["host"], codes(report)) == (None, [], ["no-work"])
     assert report["time"]["parts"]["host"] > 2.4 * LENGTH and "host code or waiting" in outcome.stderr
     assert stored(shell.folder / "run.iprof", "FROM samples") == []
-    assert "setting-changed" not in outcome.stderr

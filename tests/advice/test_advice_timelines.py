@@ -190,7 +190,7 @@ def test_work_that_overlaps_does_not_hide_the_idle_time(run):
     for start in range(0, 63, 3):
         run.launch(start, start + 2)
         run.call("synchronise", start, start + 2.5)
-        run.insert("work", api="cuda", op="copy", device=0, **span(start, start + 2))
+        run.insert("work", api="cuda", op="copy", device=0, bytes=0, **span(start, start + 2))
     assert run.advice() == [("sync-per-launch", 20 * MS)]
 
 

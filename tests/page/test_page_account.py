@@ -150,5 +150,5 @@ def test_advice_gives_its_expected_saving_beside_its_bound(tmp_path, show):
         run.launch("blur", start + 95 * MS, MS)
     with analyse(run.save()) as analysis:
         [item] = analysis.profile.advice
-    saving = f"should save {duration(item.expected_ns)}, and up to {duration(item.at_stake_ns)}"
+    saving = f"should save {duration(item.expected_ns)}, and at most {duration(item.at_stake_ns)}"
     assert show(page_of(run.path)).text("#advice summary").startswith(f"compile-in-loop {saving}")

@@ -85,6 +85,13 @@ Result initialize(void*, void* runtime) {
 
 Result suspend_started(void*, int reason) {
   pause_start = reason == kSuspendForGc || reason == kSuspendForGcPreparation ? collector::now() : 0;
+  first_thread_stopped = 0;
+  return kOk;
+}
+
+Result thread_suspended(void*, uintptr_t) {
+  uint64_t none = 0;
+  first_thread_stopped.compare_exchange_strong(none, collector::now());
   return kOk;
 }
 
@@ -124,6 +131,7 @@ struct Profiler : Object {
     set(kThreadAssignedToOsThread, threads_changed);
     set(kThreadDestroyed, threads_changed);
     set(kRuntimeSuspendStarted, suspend_started);
+    set(kRuntimeThreadSuspended, thread_suspended);
     set(kRuntimeResumeStarted, resume_started);
     set(kModuleUnloadStarted, unloading);
     set(kDynamicMethodUnloaded, unloading);

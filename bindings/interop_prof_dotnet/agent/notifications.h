@@ -38,6 +38,9 @@ struct CodeInUse {
   ~CodeInUse();
 };
 
+// When the latest suspension first held up a thread, or 0.
+inline std::atomic<uint64_t> first_thread_stopped{0};
+
 // Shutdown waits a moment for these too.
 inline std::atomic<int> unnamed_stacks{0};
 

@@ -38,6 +38,7 @@ enum Place {
   kThreadAssignedToOsThread = 31,
   kRuntimeSuspendStarted = 42,
   kRuntimeResumeStarted = 45,
+  kRuntimeThreadSuspended = 47,
   kDynamicMethodUnloaded = 94,
   kLoadAsNotificationOnly = 97,
   kCallbackPlaces,

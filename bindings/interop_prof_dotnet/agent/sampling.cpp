@@ -4,12 +4,13 @@
 #include <signal.h>
 
 #include <algorithm>
+#include <optional>
 #include <thread>
 
 #include "guest.h"
 #include "notifications.h"
 #include "profiling_api.h"
-#include "restarts.h"
+#include "restart.h"
 #include "sampled_stacks.h"
 
 namespace dotnet {
@@ -36,18 +37,19 @@ struct Sampling {
 Sampling& sampling() { return collector::immortal<Sampling>(); }
 
 // Calls `visit` with the runtime's id and the kernel's for each thread, none of which can end meanwhile. The runtime
-// refuses during a collection. Returns for how long the program was held up, or 0.
+// refuses during a collection. Returns for how long the program was held up.
 template <typename Visit>
-uint64_t with_threads_suspended(Visit visit) {
-  uint64_t start = collector::now();
-  if (call(info, kSuspendRuntime) != kOk) return 0;
+std::optional<uint64_t> with_threads_suspended(Visit visit) {
+  if (call(info, kSuspendRuntime) != kOk) return std::nullopt;
   if (void* threads = nullptr; call(info, kEnumThreads, &threads) == kOk) {
     uintptr_t thread;
     for (uint32_t count = 0, id; call(threads, kNext, 1u, &thread, &count) == kOk && count;)
       if (call(info, kGetThreadInfo, thread, &id) == kOk && id) collector::quietly([&] { visit(thread, id); });
     call(threads, kRelease);
   }
+  uint64_t start = first_thread_stopped;
   call(info, kResumeRuntime);
+  if (!start) return 0;
   sampling().collector->add_overhead(start, "sampling");
   return collector::now() - start;
 }
@@ -91,21 +93,34 @@ bool walk(InteropProfThread* threads, size_t count, uint64_t* held) {
   RuntimeInUse in_use;
   if (in_use.too_late()) return false;
   uint64_t unloads_before = unloads();
-  *held = with_threads_suspended([&](uintptr_t thread, uint32_t id) {
+  auto suspended = with_threads_suspended([&](uintptr_t thread, uint32_t id) {
     for (size_t index = 0; index < count; ++index)
       if (threads[index].id == id && !snapshots[index].found) take(snapshots[index], thread);
   });
+  *held = suspended.value_or(0);
   CodeInUse code_in_use;
   SampledStacks& stacks = *sampling().stacks;
   for (size_t index = 0; index < count; ++index) {
     const Snapshot& snapshot = snapshots[index];
-    threads[index].stack = !*held                        ? stacks.failure("the runtime could not be suspended")
+    threads[index].stack = !suspended                    ? stacks.failure("the runtime could not be suspended")
                            : !snapshot.found             ? 0
                            : snapshot.failed             ? stacks.failure("the runtime could not walk the stack")
                            : unloads() != unloads_before ? stacks.failure("code was being unloaded")
                                                          : stacks.id_of(snapshot.frames, snapshot.depth);
   }
   return true;
+}
+
+// The runtime suspends a thread in managed code with this signal.
+void watch_activations() {
+  static struct sigaction runtimes;
+  if (sigaction(SIGRTMIN, nullptr, &runtimes) != 0 || !(runtimes.sa_flags & SA_SIGINFO)) return;
+  struct sigaction ours = runtimes;
+  ours.sa_sigaction = [](int number, siginfo_t* signal, void* context) {
+    if (signal->si_pid == getpid()) collector::restart_interrupted_call(context);
+    runtimes.sa_sigaction(number, signal, context);
+  };
+  sigaction(SIGRTMIN, &ours, nullptr);
 }
 
 void run() {
@@ -123,7 +138,7 @@ void start_sampling(const InteropProfCollector& collector) {
   if (!notified()) return;
   sampling().collector = &collector;
   sampling().stacks = new SampledStacks(collector);
-  restart_interrupted_calls();
+  watch_activations();
   std::thread(run).detach();
 }
 

@@ -61,6 +61,9 @@ void listen(jvmtiEnv* jvmti) {
   callbacks.VMDeath = on_death;
   callbacks.GarbageCollectionStart = on_pause_start;
   callbacks.GarbageCollectionFinish = on_pause_end;
+  // An event without a callback cannot be on. These two are only ever on for their side effects: see signalled_walks.cpp.
+  callbacks.ClassLoad = [](jvmtiEnv*, JNIEnv*, jthread, jclass) {};
+  callbacks.CompiledMethodLoad = [](jvmtiEnv*, jmethodID, jint, const void*, jint, const jvmtiAddrLocationMap*, const void*) {};
   if (jvmti->SetEventCallbacks(&callbacks, sizeof callbacks) != JVMTI_ERROR_NONE) return;
   enable(jvmti, JVMTI_EVENT_VM_DEATH);
   if (enable(jvmti, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH) && enable(jvmti, JVMTI_EVENT_GARBAGE_COLLECTION_START))

@@ -132,4 +132,10 @@ size_t take_fingerprint(const Layout& layout, uintptr_t thread, jvmtiFrameInfo* 
   return Walk(layout, thread, pairs, most).finish();
 }
 
+bool is_in_compiled_method(const Layout& layout, uintptr_t pc) {
+  uintptr_t blob = find_blob(layout, pc);
+  auto name = blob ? peek<const char*>(blob + layout.blob.name) : nullptr;
+  return name && strcmp(name, "nmethod") == 0;
+}
+
 }  // namespace jvm

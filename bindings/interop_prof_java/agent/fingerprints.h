@@ -21,4 +21,7 @@ namespace jvm {
 // for the frames that a virtual thread has left on the heap.
 size_t take_fingerprint(const Layout& layout, uintptr_t thread, jvmtiFrameInfo* pairs, size_t most);
 
+// The calling thread must be at that address, which keeps its code loaded.
+bool is_in_compiled_method(const Layout& layout, uintptr_t pc);
+
 }  // namespace jvm

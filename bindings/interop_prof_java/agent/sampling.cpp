@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "guest.h"
+#include "signalled_walks.h"
 #include "stacks.h"
 
 namespace jvm {
@@ -21,7 +22,7 @@ struct Sampling {
   jfieldID record;                  // Thread.eetop, which is 0 before a thread starts and once it ends
   ptrdiff_t os_thread, kernels_id;  // the way from there to the kernel's id
   jvmtiExtensionFunction mounted_thread;
-  bool stops_every_thread;
+  bool stops_every_thread, signals;
   jvmtiFrameInfo frames[kDeepest];
 } sampling;
 
@@ -55,23 +56,31 @@ bool list(InteropProfThread* threads, size_t most, size_t* count) {
 }
 
 // A carrier's own stack leaves out the virtual thread that it runs.
-uint32_t stack_of(jthread thread, uint64_t& held) {
+jvmtiError walk_at_safepoint(jthread thread, Stack& stack) {
   jthread mounted = nullptr;
   if (sampling.mounted_thread) sampling.mounted_thread(sampling.jvm->jvmti, thread, &mounted);
   jint depth = 0;
-  uint64_t start = collector::now();
   jvmtiError error = sampling.jvm->jvmti->GetStackTrace(mounted ? mounted : thread, 0, kDeepest, sampling.frames, &depth);
+  stack = {sampling.frames, size_t(depth)};
+  return error;
+}
+
+uint32_t stack_of(const InteropProfThread& listed, uint64_t& held) {
+  auto thread = static_cast<jthread>(listed.handle);
+  uint64_t start = collector::now();
+  bool by_signal = sampling.signals && sampling.jvm->states.is_in_java(sampling.jni->GetLongField(thread, sampling.record));
+  Stack stack = by_signal ? walk_by_signal(listed.id) : Stack{};
+  jvmtiError error = stack.depth ? JVMTI_ERROR_NONE : walk_at_safepoint(thread, stack);
   held += std::min(collector::now() - start, sampling.stops_every_thread ? UINT64_MAX : kLongestHandshake);
   if (error != JVMTI_ERROR_NONE) return error == JVMTI_ERROR_THREAD_NOT_ALIVE ? 0 : refused.stack();
-  Stack stack{sampling.frames, size_t(depth)};
-  if (uint32_t id = find_stack(stack); id || !depth) return id;
+  if (uint32_t id = find_stack(stack); id || !stack.depth) return id;
   return add_stack(stack, name_frames(sampling.jvm->jvmti, stack));
 }
 
 bool walk(InteropProfThread* threads, size_t count, uint64_t* held) {
   KeepAlive keep_alive;
   for (size_t index = 0; index < count && !keep_alive.too_late(); ++index)
-    threads[index].stack = stack_of(static_cast<jthread>(threads[index].handle), *held);
+    threads[index].stack = stack_of(threads[index], *held);
   return !keep_alive.too_late();
 }
 
@@ -87,17 +96,6 @@ jvmtiExtensionFunction find_extension(jvmtiEnv* jvmti, const char* id) {
   if (jvmti->GetExtensionFunctions(&count, &all) != JVMTI_ERROR_NONE) return nullptr;
   auto* found = std::find_if(all, all + count, [&](const auto& each) { return strcmp(each.id, id) == 0; });
   return found == all + count ? nullptr : found->func;
-}
-
-// With the Serial or Parallel collector, the JIT leaves counted loops without a poll, and all their time would go to
-// some later line. These two flags have it compile them as it does for G1 and ZGC.
-void keep_polls_in_loops(const VmTables& tables) {
-  auto polls = tables.flag("UseCountedLoopSafepoints"), turns = tables.flag("LoopStripMiningIter");
-  if (!polls || !turns || peek<bool>(polls->address) || !polls->is_default || !turns->is_default) return;
-  if (!tables.is_on("UseSerialGC") && !tables.is_on("UseParallelGC")) return;
-  __atomic_store_n(reinterpret_cast<uintptr_t*>(turns->address), 1000, __ATOMIC_RELEASE);
-  __atomic_store_n(reinterpret_cast<bool*>(polls->address), true, __ATOMIC_RELEASE);
-  sampling.collector->changed_setting("-XX:+UseCountedLoopSafepoints -XX:LoopStripMiningIter=1000, as G1 has them,");
 }
 
 // A thread that JVMTI runs is hidden from the program's own lists of threads.
@@ -122,8 +120,8 @@ void start_sampling(const InteropProfCollector& collector, const Jvm& jvm, const
   sampling.collector = &collector, sampling.jvm = &jvm, sampling.os_thread = *os_thread, sampling.kernels_id = *id;
   sampling.stops_every_thread = (version & JVMTI_VERSION_MASK_MAJOR) >> JVMTI_VERSION_SHIFT_MAJOR < 16;
   sampling.mounted_thread = find_extension(jvm.jvmti, "com.sun.hotspot.functions.GetVirtualThread");
-  if (jvm.jvmti->RunAgentThread(sampling.self, run, nullptr, JVMTI_THREAD_NORM_PRIORITY) == JVMTI_ERROR_NONE)
-    keep_polls_in_loops(tables);
+  sampling.signals = prepare_signalled_walks(jvm, tables);
+  jvm.jvmti->RunAgentThread(sampling.self, run, nullptr, JVMTI_THREAD_NORM_PRIORITY);
 }
 
 }  // namespace jvm

@@ -1,5 +1,5 @@
-// Samples Java threads through JVMTI, which sends no signal and so interrupts no system call. From Java 16 on it
-// stops only the thread that it asks about, at that thread's next safepoint poll.
+// Samples Java threads through JVMTI, which from Java 16 on stops only the thread that it asks about, at that
+// thread's next safepoint poll. signalled_walks.h is for code that has no polls.
 #pragma once
 
 #include "attaching.h"

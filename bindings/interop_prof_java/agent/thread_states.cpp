@@ -21,7 +21,7 @@ ThreadStates::ThreadStates(const VmTables& tables, jvmtiEnv* jvmti, JNIEnv* jni)
   auto native = tables.constant("_thread_in_native");
   ptrdiff_t jni_offset = reinterpret_cast<intptr_t>(jni) - java_thread(jvmti, jni);
   if (!state || !native || jni_offset <= 0 || jni_offset > kLargestThread) return;
-  state_offset_ = *state, in_native_ = *native;
+  state_offset_ = *state, in_native_ = *native, in_java_ = tables.constant("_thread_in_Java").value_or(0);
   if (state_of(reinterpret_cast<uintptr_t>(jni) - jni_offset) == in_native_) jni_offset_ = jni_offset;
 }
 

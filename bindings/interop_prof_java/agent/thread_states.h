@@ -20,11 +20,13 @@ class ThreadStates {
   // Calls nothing. True also on a JVM without those tables.
   bool is_in_native(JNIEnv* jni) const { return !jni_offset_ || state_of(record_of(jni)) == in_native_; }
 
+  bool is_in_java(uintptr_t record) const { return record && in_java_ && state_of(record) == in_java_; }
+
  private:
   int state_of(uintptr_t record) const { return peek<int>(record + state_offset_); }
 
   ptrdiff_t jni_offset_ = 0, state_offset_ = 0;  // Both are fields of a JavaThread.
-  int in_native_ = 0;
+  int in_native_ = 0, in_java_ = 0;
 };
 
 }  // namespace jvm

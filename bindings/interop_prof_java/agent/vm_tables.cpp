@@ -75,24 +75,20 @@ std::optional<int> VmTables::constant(const char* name) const {
   return found ? std::optional(constants.cell<int32_t>(found, "Value")) : std::nullopt;
 }
 
-std::optional<VmTables::Flag> VmTables::flag(const char* wanted) const {
-  constexpr int kOriginBits = 0xf;
+void* VmTables::function(const char* name) const { return dlsym(library_, name); }
+
+bool VmTables::is_on(const char* flag) const {
   const char* type = size("JVMFlag") ? "JVMFlag" : "Flag";  // Java 8 has the shorter name.
   auto flags = address(type, "flags"), count = address(type, "numFlags");
-  auto name = offset(type, "_name"), value = offset(type, "_addr"), bits = offset(type, "_flags");
+  auto name = offset(type, "_name"), value = offset(type, "_addr");
   auto stride = size(type);
-  if (!flags || !count || !name || !value || !bits || !stride) return std::nullopt;
+  if (!flags || !count || !name || !value || !stride) return false;
   for (size_t index = 0; index < peek<size_t>(*count); ++index) {
     uintptr_t each = peek(*flags) + index * *stride;
     auto its_name = peek<const char*>(each + *name);
-    if (its_name && strcmp(its_name, wanted) == 0) return Flag{peek(each + *value), !(peek<int>(each + *bits) & kOriginBits)};
+    if (its_name && strcmp(its_name, flag) == 0) return peek<bool>(peek(each + *value));
   }
-  return std::nullopt;
-}
-
-bool VmTables::is_on(const char* name) const {
-  auto found = flag(name);
-  return found && peek<bool>(found->address);
+  return false;
 }
 
 }  // namespace jvm

@@ -15,12 +15,7 @@ class VmTables {
   std::optional<uintptr_t> address(const char* type, const char* static_field) const;
   std::optional<size_t> size(const char* type) const;
   std::optional<int> constant(const char* name) const;
-
-  struct Flag {
-    uintptr_t address;  // of its value
-    bool is_default;    // Neither the user nor the JVM's ergonomics chose it.
-  };
-  std::optional<Flag> flag(const char* name) const;
+  void* function(const char* name) const;
   // Whether a boolean -XX flag is on.
   bool is_on(const char* flag) const;
 

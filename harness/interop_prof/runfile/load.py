@@ -52,7 +52,8 @@ class ProcessLoader:
         replays.insert(self._connection)
         self._load_events(texts, replays)
         self._insert_rows("texts", [(id_, text, kernel_name(text)) for id_, text in texts.items()])
-        stacks = read_stacks(self._spool.all("frame"), texts, decode(self._record["runtime"]), facts.folds)
+        runtime, sampled = decode(self._record["runtime"]), set(self._spool.all("sample")["stack"].tolist())
+        stacks = read_stacks(self._spool.all("frame"), texts, runtime, facts.folds, sampled)
         stacks.insert(self._connection)
         self._load_calls_and_work(replays)
         for kind in sorted(RECORDS.keys() & STATEMENTS.keys() - {"call", "work"}):

@@ -4,7 +4,7 @@ Millions of frames are a few thousand distinct ones. So each of those is read on
 """
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, fields, replace
 from functools import cache
 from itertools import compress, pairwise
@@ -63,7 +63,8 @@ class Stacks:
         connection.unregister("batch")
 
 
-def read_stacks(records: Records, texts: Mapping[int, str], runtime: str, folds: Sequence[str]) -> Stacks:
+def read_stacks(records: Records, texts: Mapping[int, str], runtime: str, folds: Sequence[str], sampled: Set[int] = frozenset()) -> Stacks:
+    """A `sampled` stack may be anywhere in a thread pool's code, so it says nothing of a lost task."""
     agent = runtimes.agent_of(runtime)
     order = np.argsort(paired(records["stack"], records["depth"]), kind="stable")
     raws, raw = _raw_frames(records, texts)
@@ -76,13 +77,13 @@ def read_stacks(records: Records, texts: Mapping[int, str], runtime: str, folds:
         return stacks
 
     stand_ins = np.fromiter(map(agent.stand_in, raws), object, len(raws))
-    tasks = cache(lambda: Tasks(frames for _, frames in stacks.having(own_code=True)))
+    tasks = cache(lambda: Tasks(frames for id_, frames in stacks.having(own_code=True) if id_ not in sampled))
     outermost = {}
     for id_, frames in stacks.having(own_code=False):
         if not is_main(frames[-1], agent.launchers):
             first, end = (stack.searchsorted(np.uint32(id_), side) for side in ("left", "right"))
             found = next(filter(None, stand_ins[raw[first:end]].tolist()), None)
-            lost = tasks().lost_from(frames) if agent.loses_frames else None
+            lost = tasks().lost_from(frames) if agent.loses_frames and id_ not in sampled else None
             outermost[id_] = found or lost or Frame(runtimes.NO_OWN_CODE)
     return stacks.ending_with(outermost)
 

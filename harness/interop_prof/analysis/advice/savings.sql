@@ -3,7 +3,7 @@
 
 -- name: sync_per_launch
 -- A turn runs from one launch to its thread's next. Without its waits it would take the longer of the host's time and
--- the kernel's, which is followed by a gap of about a microsecond. Medians leave out the turns that end a loop.
+-- the kernel's, which is followed by a gap of about a microsecond. The longest turns, such as those that end a loop, count as shorter.
 WITH running AS (
     SELECT process, thread, stack, op, start_ns,
            sum(if(op = 'synchronise', duration_ns, 0)) OVER earlier AS waited_ns,
@@ -13,9 +13,12 @@ WITH running AS (
     SELECT process, stack, lead(start_ns) OVER () - start_ns AS turn_ns, lead(waited_ns) OVER () - waited_ns AS wait_ns,
            lead(traced_ns) OVER () - traced_ns AS tracing_ns
     FROM running WHERE op = 'launch' QUALIFY lead(thread) OVER () = thread AND lead(process) OVER () = process
+), longest AS (
+    SELECT process, stack, 2 * median(turn_ns) AS most_ns FROM turns WHERE wait_ns > 0 GROUP BY ALL
 ), usual AS (
-    SELECT process, stack, count(*) AS count, median(turn_ns - tracing_ns) AS turn_ns, median(wait_ns) AS wait_ns
-    FROM turns WHERE wait_ns > 0 GROUP BY ALL
+    SELECT turns.process, turns.stack, count(*) AS count, avg(least(turn_ns, most_ns) - tracing_ns) AS turn_ns, avg(wait_ns) AS wait_ns
+    FROM turns JOIN longest ON longest.process = turns.process AND longest.stack IS NOT DISTINCT FROM turns.stack
+    WHERE wait_ns > 0 GROUP BY ALL
 ), kernels AS (
     SELECT process, stack, median(duration_ns) AS kernel_ns FROM selected.work WHERE op = 'launch' GROUP BY ALL
 )

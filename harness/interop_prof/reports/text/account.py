@@ -59,7 +59,9 @@ def top_lines(account: Account) -> list[Line]:
 
 
 def top_callers(account: Account, line: Line) -> list[TimedSite]:
-    return [each for each in line.callers if each.total_ns >= LEAST_SHARE * account.elapsed_ns][:MOST_CALLERS]
+    """Only for a line with a tenth of the time, so that the first screen stays short."""
+    least = LEAST_SHARE * account.elapsed_ns
+    return [each for each in line.callers if each.total_ns >= least and line.total_ns >= 10 * least][:MOST_CALLERS]
 
 
 def opening(analysis: Analysis, account: Account) -> str:
@@ -161,7 +163,9 @@ def _lines(account: Account, lines: list[Line]) -> Table:
 
 
 def _place(line: Line) -> str:
-    """A package gives way, so that the row fits."""
-    if len(line.place) <= 50 or not (line.method and line.line):
+    """The package gives way so that the row fits, and then the type, which the file usually names."""
+    if not (line.method and line.line):
         return line.place
-    return f"{_unqualified(line.method)} ({line.brief})"
+    names = (line.method, _unqualified(line.method), line.method.rpartition(".")[2])
+    places = [f"{name} ({line.brief})" for name in names]
+    return next((place for place in places if len(place) <= 56), places[-1])
