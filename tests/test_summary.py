@@ -15,7 +15,15 @@ def test_the_summary_fits_a_screen_and_report_repeats_it(shell, cuda):
     assert len(lines) <= 40 and max(map(len, lines)) <= 110
     assert lines[3].startswith("Elapsed time: ")
     [table] = [number for number, line in enumerate(lines) if line.startswith("Kernel ")]
-    assert table <= 24 and lines[table].split()[:7] == ["Kernel", "Total", "Count", "Mean", "Median", "Min", "Max"]
+    assert table <= 24 and lines[table].split()[:7] == [
+        "Kernel",
+        "Total",
+        "Count",
+        "Mean",
+        "Median",
+        "Min",
+        "Max",
+    ]
     assert lines[table + 1].split()[:4] in (["spin", f"2.0{digit}", "ms", "2"] for digit in range(5))
     assert "interop-prof report a.iprof" in lines[-1]
     assert shell.profiler("report", "a.iprof").stdout.strip().splitlines() == lines[:-2]

@@ -73,7 +73,9 @@ class Sampler {
       seen_[chosen_[index].id].waits = index >= running;
       write(chosen_[index].id, index < running ? Activity::running : Activity::waiting, chosen_[index].stack);
     }
-    pace_.add_round(std::max(held, processor_time(0) - used_before), !in_calls_.empty());
+    // Our own work costs the program little while a core is free, and otherwise its share of all of them.
+    size_t sharing = running + in_calls_.size() < cores_ ? std::max<size_t>(cores_, 8) : cores_;
+    pace_.add_round(held + (processor_time(0) - used_before) / sharing, !in_calls_.empty());
     return true;
   }
 
@@ -132,6 +134,7 @@ class Sampler {
 
   const InteropProfSampler& runtime_;
   const bool clocks_are_exact_ = processor_clocks_are_exact();
+  const size_t cores_ = usable_cores();
   Pace pace_;
   uint64_t time_ = 0;
   std::unordered_map<uint32_t, Seen> seen_;

@@ -25,6 +25,11 @@ bool processor_clocks_are_exact() {
   return first != second && second != processor_time(0);
 }
 
+unsigned usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
+}
+
 // The state follows the thread's name, which is in parentheses and may hold any character.
 bool is_running(uint32_t thread) {
   char path[48], line[64] = {};

@@ -11,6 +11,8 @@ uint64_t processor_time(uint32_t thread);
 // False where those times move only with a coarse tick, as under gVisor.
 bool processor_clocks_are_exact();
 
+unsigned usable_cores();
+
 // On a processor, or ready for one.
 bool is_running(uint32_t thread);
 

@@ -97,7 +97,7 @@ bool walk(InteropProfThread* threads, size_t count, uint64_t* held) {
     for (size_t index = 0; index < count; ++index)
       if (threads[index].id == id && !snapshots[index].found) take(snapshots[index], thread);
   });
-  *held = suspended.value_or(0);
+  *held = suspended.value_or(0) * 3 / 2;  // A thread also takes a signal before it stops, and time to wake.
   CodeInUse code_in_use;
   SampledStacks& stacks = *sampling().stacks;
   for (size_t index = 0; index < count; ++index) {

@@ -63,7 +63,13 @@ class Stacks:
         connection.unregister("batch")
 
 
-def read_stacks(records: Records, texts: Mapping[int, str], runtime: str, folds: Sequence[str], sampled: Set[int] = frozenset()) -> Stacks:
+def read_stacks(
+    records: Records,
+    texts: Mapping[int, str],
+    runtime: str,
+    folds: Sequence[str],
+    sampled: Set[int] = frozenset(),
+) -> Stacks:
     """A `sampled` stack may be anywhere in a thread pool's code, so it says nothing of a lost task."""
     agent = runtimes.agent_of(runtime)
     order = np.argsort(paired(records["stack"], records["depth"]), kind="stable")

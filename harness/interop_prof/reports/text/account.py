@@ -61,7 +61,9 @@ def top_lines(account: Account) -> list[Line]:
 def top_callers(account: Account, line: Line) -> list[TimedSite]:
     """Only for a line with a tenth of the time, so that the first screen stays short."""
     least = LEAST_SHARE * account.elapsed_ns
-    return [each for each in line.callers if each.total_ns >= least and line.total_ns >= 10 * least][:MOST_CALLERS]
+    return [each for each in line.callers if each.total_ns >= least and line.total_ns >= 10 * least][
+        :MOST_CALLERS
+    ]
 
 
 def opening(analysis: Analysis, account: Account) -> str:
