@@ -30,3 +30,13 @@ def test_host_code_is_measured_on_both_runtimes(shell, opencl):
     outcome = shell.run(sys.executable, ROOT / "benchmarks/host_code.py", *tiny)
     assert outcome.status == 0, outcome.stderr
     assert "| Java | virtual calls |" in outcome.stdout and "| .NET | iteration |" in outcome.stdout
+
+
+@pytest.mark.slow
+def test_the_accounts_shares_are_measured_for_each_collector(shell, opencl):
+    tiny = ["--parts", "shares", "--repeats", 1, "--build", BUILD]
+    outcome = shell.run(sys.executable, ROOT / "benchmarks/account.py", *tiny)
+    assert outcome.status == 0, outcome.stderr
+    assert (
+        "| Java, Parallel |" in outcome.stdout and "| .NET |" in outcome.stdout.partition("Its own shares")[2]
+    )

@@ -100,6 +100,7 @@ def test_a_table_that_a_process_lacks_is_not_recorded(shell, cuda, kept):
     merged = shell.profiler("merge", "-o", "both.iprof", kept("opencl"), "run.iprof")
     assert "Implicit copies were not recorded for 1 of 2 processes." in merged.stderr
     assert "The elapsed time was not recorded for 1 of 2 processes." in merged.stderr
+    assert read(shell.folder / "both.iprof")["time"]["parts"] == new["time"]["parts"]
     assert read(shell.folder / "both.iprof")["not_recorded"] == unrecorded
 
 

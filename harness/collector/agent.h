@@ -17,6 +17,8 @@ struct InteropProfFrame {
   int32_t line;        // 0 if unknown
 };
 
+constexpr uint32_t kInteropProfNotNow = UINT32_MAX;
+
 struct InteropProfThread {
   uint32_t id;     // the kernel's
   uint32_t stack;  // what `walk` found; 0 if it has no managed frame
@@ -27,7 +29,8 @@ struct InteropProfThread {
 struct InteropProfSampler {
   // The program's threads.
   bool (*list)(InteropProfThread* threads, size_t most, size_t* count);
-  // Finds their stacks, and for how many nanoseconds that held up the program.
+  // Finds their stacks, and for how many nanoseconds that held up the program. It may leave them all as
+  // kInteropProfNotNow, as during a collection.
   bool (*walk)(InteropProfThread* threads, size_t count, uint64_t* held);
 };
 
@@ -54,6 +57,9 @@ struct InteropProfCollector {
 // Returns the id of the calling thread's stack. It is called inside the driver, on any thread.
 using InteropProfWalker = uint32_t (*)();
 
-// The agent exports this. It is called once, often inside the driver's start. It returns null if it names no stacks.
+// The agent exports these. The first is called once, inside the driver's start, and returns null if it names no stacks.
 InteropProfWalker interop_prof_start_agent(const InteropProfCollector* collector);
+// A host may have had this called before, between the runtime's start and the program's. It begins the sampling, and
+// must leave everything that the program can still configure as it is.
+void interop_prof_start_agent_early(const InteropProfCollector* collector);
 }

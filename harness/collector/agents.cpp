@@ -19,7 +19,6 @@ namespace {
 std::atomic<InteropProfWalker> walker{nullptr};
 std::atomic<uint32_t> last_stack{0};
 std::atomic<uint64_t> host_ready{0};
-std::once_flag loading;
 
 uint32_t reserve_stack() { return ++last_stack; }
 
@@ -54,16 +53,7 @@ void no_call_sites(const char* why) {
   if (settings().call_sites) record_event(Event::no_call_sites, 0, why ? why : "");
 }
 
-void load_agent(const ProcessRecord& process) {
-  std::string name = "AGENT_" + std::string(process.runtime, strnlen(process.runtime, sizeof process.runtime));
-  const char* path = setting(name.c_str());
-  if (!*path) return;
-  if (uint64_t ready = host_ready) record_overhead(process.born, "starting the host", ready);
-  uint64_t began = now();
-  if (settings().call_sites) record_event(Event::call_sites_wanted);
-  void* library = dlopen(path, RTLD_NOW);
-  void* start = library ? dlsym(library, "interop_prof_start_agent") : nullptr;
-  if (!start) return no_call_sites((std::string(dlerror()) + ". Install interop-prof again").c_str());
+const InteropProfCollector* interface() {
   static const InteropProfCollector collector = {
       add_stack,
       reserve_stack,
@@ -74,7 +64,29 @@ void load_agent(const ProcessRecord& process) {
       [](uint64_t start, const char* what) { quietly([&] { record_overhead(start, what); }); },
       settings().host_samples ? sample : nullptr,
       settings().call_sites};
-  InteropProfWalker found = reinterpret_cast<decltype(&interop_prof_start_agent)>(start)(&collector);
+  return &collector;
+}
+
+// Empty if the process's runtime has no agent.
+const char* agent_path(const ProcessRecord& process) {
+  return setting(("AGENT_" + std::string(process.runtime, strnlen(process.runtime, sizeof process.runtime))).c_str());
+}
+
+template <typename Function>
+Function* find(const char* path, const char* name) {
+  void* library = dlopen(path, RTLD_NOW);
+  return reinterpret_cast<Function*>(library ? dlsym(library, name) : nullptr);
+}
+
+void load_agent(const ProcessRecord& process) {
+  const char* path = agent_path(process);
+  if (!*path) return;
+  if (uint64_t ready = host_ready) record_overhead(process.born, "starting the host", ready);
+  uint64_t began = now();
+  if (settings().call_sites) record_event(Event::call_sites_wanted);
+  auto* start = find<decltype(interop_prof_start_agent)>(path, "interop_prof_start_agent");
+  if (!start) return no_call_sites((std::string(dlerror()) + ". Install interop-prof again").c_str());
+  InteropProfWalker found = start(interface());
   if (settings().call_sites) walker = found;
   record_overhead(began, "starting the agent");
 }
@@ -87,12 +99,17 @@ __attribute__((constructor)) void forget_after_fork() {
 }  // namespace
 
 void start_agent() {
-  if (ProcessRecord* process = open_spool()) std::call_once(loading, load_agent, *process);
+  static std::once_flag once;
+  if (ProcessRecord* process = open_spool()) std::call_once(once, load_agent, *process);
 }
 
 void start_agent_early() {
-  if (ProcessRecord* process = settings().host_samples ? open_spool_early() : nullptr)
-    std::call_once(loading, load_agent, *process);
+  uint64_t began = now();
+  ProcessRecord* process = settings().host_samples ? open_spool_early() : nullptr;
+  if (!process || process->started || !*agent_path(*process)) return;
+  if (auto* start = find<decltype(interop_prof_start_agent_early)>(agent_path(*process), "interop_prof_start_agent_early"))
+    start(interface());
+  record_overhead(began, "starting the agent");
 }
 
 void note_host_ready() { host_ready = now(); }

@@ -7,7 +7,7 @@ namespace collector {
 
 // Loads the agent of this process's runtime, if it has one. Called as each GPU API starts.
 void start_agent();
-// The same, before the process has touched a GPU API. It does nothing unless samples are wanted.
+// Starts its sampling, before the process has touched a GPU API.
 void start_agent_early();
 // Until now the process was our host, and not yet the program.
 void note_host_ready();

@@ -5,8 +5,13 @@
 
 namespace collector {
 
-// Told of each copy between one stretch of host memory and a device that succeeded, before its call returns.
-// `host` is null if the bytes are not there yet.
-void notice_copy(const CallRecord& call, uint64_t offset, const void* host);
+// The host's side of a copy, if that is one stretch of memory.
+struct HostBytes {
+  const void* address = nullptr;
+  bool are_there = true;  // False for a read that has not finished.
+};
+
+// Told of each copy that succeeded, before its call returns.
+void notice_copy(const CallRecord& call, uint64_t offset, HostBytes host);
 
 }  // namespace collector

@@ -17,15 +17,10 @@ Next<void*(const char*, int)> next_dlopen("dlopen");
 Next<char*()> next_dlerror("dlerror");
 void* (*next_dlsym)(void*, const char*) = nullptr;
 
-bool is_ours(void* function) {
-  Dl_info theirs, ours;
-  return dladdr(function, &theirs) && dladdr(&next_dlsym, &ours) && theirs.dli_fbase == ours.dli_fbase;
-}
+thread_local const void* nvrtc_seeker;
 
-// The functions of NVRTC that we export must not make a program think that it is loaded.
 void* nvrtc_symbol(void* library, const char* name) {
-  void* function = next_dlsym(library, name);
-  return cuda::watched_nvrtc_function(name, is_ours(function) ? next_dlsym(RTLD_NEXT, name) : function);
+  return cuda::watched_nvrtc_function(name, next_dlsym(library, name), nvrtc_seeker);
 }
 
 void* opencl_symbol(void* library, const char* name) {
@@ -58,11 +53,12 @@ extern "C" __attribute__((used)) void* interop_prof_before_dlopen(const char* pa
 }
 
 // Allocators and sanitizers look for RTLD_NEXT before anything is set up, so that path must need nothing.
-extern "C" __attribute__((used, no_sanitize("address"))) void* interop_prof_before_dlsym(void* library, const char* name) {
+extern "C" __attribute__((used, no_sanitize("address"))) void* interop_prof_before_dlsym(void* library, const char* name,
+                                                                                       const void* caller) {
   if (!next_dlsym) next_dlsym = reinterpret_cast<decltype(next_dlsym)>(plain_dlsym()(RTLD_NEXT, "dlsym"));
   *requested = '\0';  // Any message from now on is about this lookup.
   if (library == RTLD_NEXT) return reinterpret_cast<void*>(next_dlsym);
-  if (cuda::is_nvrtc_function(name)) return record_loaded_libraries(), reinterpret_cast<void*>(nvrtc_symbol);
+  if (cuda::is_nvrtc_function(name)) return record_loaded_libraries(), nvrtc_seeker = caller, reinterpret_cast<void*>(nvrtc_symbol);
   if (library == RTLD_DEFAULT) return reinterpret_cast<void*>(next_dlsym);
   record_loaded_libraries();
   if (starts_runtime(name)) return reinterpret_cast<void*>(runtime_symbol);

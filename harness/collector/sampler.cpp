@@ -68,6 +68,7 @@ class Sampler {
     Writer::list_threads_in_calls(in_calls_);
     size_t running = choose(count);
     if (!chosen_.empty() && !runtime_.walk(chosen_.data(), chosen_.size(), &held)) return false;
+    if (!chosen_.empty() && chosen_[0].stack == kInteropProfNotNow) return true;
     write(0, in_calls_.empty() ? Activity::round : Activity::round_in_call);
     for (size_t index = 0; index < chosen_.size(); ++index) {
       seen_[chosen_[index].id].waits = index >= running;

@@ -21,4 +21,4 @@ $(SCENES)/libnvrtc.so.%: $(SCENES_SOURCES)/nvrtc.cpp
 	@mkdir -p $(@D)
 	@$(CXX) -shared -fPIC -DMAJOR=$* $< -o $@ -Wl,-soname,$(@F),--default-symver
 $(SCENES)/liblinks%.so: $(SCENES_SOURCES)/links_nvrtc.cpp $(SCENES)/libnvrtc.so.%
-	@$(CXX) -shared -fPIC $^ -o $@ -Wl,-rpath,'$$ORIGIN'
+	@$(CXX) -shared -fPIC $^ -o $@ -ldl -Wl,-rpath,'$$ORIGIN'

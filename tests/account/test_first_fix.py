@@ -47,20 +47,22 @@ def copy(run, direction, start, stack):
 
 
 @pytest.mark.parametrize(
-    ("same", "host_time", "said"),
+    ("same", "whole", "host_time", "said"),
     [
-        (True, 5, "sent the device what had just"),
-        (False, 0, None),
-        (None, 0, "probably sent"),
-        (None, 5, None),
+        (True, True, 5, "sent the device what had just"),
+        (False, True, 0, None),
+        (True, False, 0, "probably sent"),
+        (True, False, 5, None),
+        (False, False, 0, None),
+        (None, None, 0, None),
     ],
 )
-def test_a_round_trip_is_fact_if_compared_and_inference_if_not(run, same, host_time, said):
+def test_a_round_trip_is_fact_if_compared_and_inference_if_not(run, same, whole, host_time, said):
     run.begin(born=0, ended=200)
     for turn in range(10):
         copy(run, "HtoD", start := turn * (4 + host_time), stack=2)
         if turn == 5 and same is not None:
-            run.insert("comparisons", api="cuda", correlation=run.calls, same=same)
+            run.insert("comparisons", api="cuda", correlation=run.calls, same=same, whole=whole)
         copy(run, "DtoH", start + 2, stack=3)
     items = run.report()["advice"]
     assert [(item["expected_ns"], item["at_stake_ns"]) for item in items] == [(18 * MS, 36 * MS)] * bool(said)

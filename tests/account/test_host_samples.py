@@ -137,3 +137,13 @@ def test_samples_can_be_turned_off(shell, runtime):
     assert (report["time"]["samples"], report["time"]["host"], codes(report)) == (None, [], ["no-work"])
     assert report["time"]["parts"]["host"] > 2.4 * LENGTH and "host code or waiting" in outcome.stderr
     assert stored(shell.folder / "run.iprof", "FROM samples") == []
+
+
+def test_main_can_still_set_the_runtimes_switches(shell, toolchain):
+    usual = {"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": None}
+    assert shell.profile(*PROGRAMS["dotnet"], "switches", env=usual)[0].stdout == "31\n"
+
+
+def test_an_assembly_from_memory_has_its_methods(shell, toolchain):
+    hot = shell.profile(*PROGRAMS["dotnet"], "copy")[1]["time"]["host"][0]
+    assert hot["method"] == "Scenes.scramble"

@@ -1,7 +1,9 @@
-"""Each module's identity, and NVRTC."""
+"""The identity of modules and of uploads, and NVRTC."""
 
 import sys
 from pathlib import Path
+
+import pytest
 
 from profiles import stored
 from running import BUILD, TARGETS
@@ -25,11 +27,17 @@ def test_variants_are_told_apart_by_module_and_shape(shell, cuda):
 def test_nvrtc_is_seen_however_it_is_reached_and_the_program_sees_no_change(shell):
     command = sys.executable, PROGRAMS / "compiles.py", BUILD / "tests/account"
     outcome, report = shell.profile("exec", "--no-library-links", *command)
-    expected = "visible: False\nlinked: 12\nlinked: 13\nlooked up: 0 12\nlooked up: 0 13\n"
+    expected = "visible: False\nlinked: 12 1\nlinked: 13 1\nlooked up: 0 12\nlooked up: 0 13\nnamed: 0\n"
     assert outcome.stdout == shell.run(*command).stdout == expected
     assert report["time"]["parts"]["compiling"] >= 4 * 20e6 and report["api_calls"] == []
     modules = [
         module
         for (module,) in stored(shell.folder / "run.iprof", "SELECT module FROM builds ORDER BY start_ns")
     ]
-    assert modules[0] == modules[1] == modules[2] != modules[3]
+    assert modules[0] == modules[1] == modules[2] and len(set(modules)) == 3
+
+
+@pytest.mark.parametrize("arrays", [1, 2])
+def test_a_glance_tells_large_uploads_apart(shell, cuda, arrays):
+    shell.profile("exec", sys.executable, PROGRAMS / "uploads.py", arrays)
+    assert stored(shell.folder / "run.iprof", "SELECT DISTINCT same FROM comparisons") == [(arrays == 1,)]

@@ -17,7 +17,7 @@ static unsafe class Agent
     {
         delegate* unmanaged<void*, void> showModes = &ShowModes;
         delegate* unmanaged<void*, void*, void*, int> walk = &Walk;
-        delegate* unmanaged<void*, char*, int, int, void*, int> name = &Name;
+        delegate* unmanaged<void*, nint, int, int, void*, int> name = &Name;
         ((delegate* unmanaged<void*, void*, void*, void>)take)(showModes, walk, name);
     }
 
@@ -53,11 +53,11 @@ static unsafe class Agent
     /// <summary>Passes one sampled frame to <paramref name="add"/>.</summary>
     /// <returns>0 if its method was not found.</returns>
     [UnmanagedCallersOnly]
-    static int Name(void* add, char* path, int token, int offset, void* stack)
+    static int Name(void* add, nint moduleId, int token, int offset, void* stack)
     {
         try
         {
-            Module? module = Symbols.FindModule(new string(path));
+            Module? module = Symbols.FindModule(moduleId);
             if (module?.ResolveMethod(token) is not { DeclaringType: { } type } method) return 0;
             var (file, line) = Symbols.FindLine(module, token, offset);
             Add(add, stack, Describe(type, method, file, false), line, false);

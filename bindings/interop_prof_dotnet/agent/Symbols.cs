@@ -5,29 +5,24 @@ using System.Reflection;
 using System.Reflection.Metadata;
 using System.Reflection.Metadata.Ecma335;
 using System.Reflection.PortableExecutable;
+using System.Runtime.Loader;
 
 namespace InteropProf;
 
 /// <summary>Finds the method and the line of a sampled frame. Only one thread uses it.</summary>
 static class Symbols
 {
-    /// <summary>By path. The references are weak, or a collectible assembly could never be unloaded.</summary>
-    static readonly Dictionary<string, WeakReference<Module>> Modules = new();
+    /// <summary>No public member gives the id by which a profiler knows a module.</summary>
+    static readonly FieldInfo? Id = typeof(Symbols).Module.GetType().GetField("m_pData", BindingFlags.Instance | BindingFlags.NonPublic);
     static readonly Dictionary<Guid, MetadataReaderProvider?> Pdbs = new();
 
-    /// <summary>The runtime names a module that has no file by its scope name.</summary>
-    public static Module? FindModule(string path)
+    /// <summary>It keeps no reference, or a collectible assembly could never be unloaded.</summary>
+    public static Module? FindModule(nint id)
     {
-        if (Modules.TryGetValue(path, out var known) && known.TryGetTarget(out Module? module)) return module;
-        Module? found = null;
         foreach (Assembly assembly in AppDomain.CurrentDomain.GetAssemblies())
-        {
-            if (assembly.IsDynamic) continue;
-            bool fits = assembly.Location == path || (found is null && assembly.ManifestModule.ScopeName == Path.GetFileName(path));
-            if (fits) found = assembly.ManifestModule;
-        }
-        if (found is not null) Modules[path] = new(found);
-        return found;
+            if (assembly.ManifestModule is var module && module.GetType() == Id?.DeclaringType && (nint?)Id.GetValue(module) == id)
+                return module;
+        return null;
     }
 
     /// <summary>The last statement that begins at or before an offset into the method's IL.</summary>
@@ -50,6 +45,8 @@ static class Symbols
         {
             if (location.Length == 0)
             {
+                // One that was loaded from memory has none either, and may be another version than the PDB's.
+                if (AssemblyLoadContext.GetLoadContext(module.Assembly) != AssemblyLoadContext.Default) return null;
                 string beside = Path.Combine(AppContext.BaseDirectory, Path.ChangeExtension(module.ScopeName, "pdb"));
                 return Read(beside) is { } stream ? MetadataReaderProvider.FromPortablePdbStream(stream) : null;
             }

@@ -69,7 +69,14 @@ EXPORTED InteropProfWalker interop_prof_start_agent(const InteropProfCollector* 
     std::string why = dotnet::on_mono ? "" : dotnet::load_managed_part();
     if (!why.empty()) return collector->no_call_sites(why.c_str());
     walker = dotnet::current_stack;
-    if (collector->sample && !dotnet::on_mono) dotnet::start_sampling(*collector);
+    if (!collector->sample || dotnet::on_mono) return;
+    dotnet::start_sampling(*collector);
+    dotnet::start_naming_samples();
   });
   return walker;
+}
+
+// No managed code may run yet. Loading ours would settle the culture data and other switches that Main can still set.
+EXPORTED void interop_prof_start_agent_early(const InteropProfCollector* collector) {
+  collector::quietly([&] { dotnet::start_sampling(*collector); });
 }

@@ -28,7 +28,7 @@ constexpr char kType[] = "InteropProf.Agent, InteropProf.Agent";
 
 using ShowModes = void(void (*look)(int cooperative));
 using Walk = int(void (*add)(ManagedStack*, const char*, int, int, int), void (*map)(int, int, Mapping*), ManagedStack*);
-using Name = int(void (*add)(ManagedStack*, const char*, int, int, int), const char16_t* module, int token, int offset,
+using Name = int(void (*add)(ManagedStack*, const char*, int, int, int), uintptr_t module, int token, int offset,
                  ManagedStack*);
 ShowModes* show_modes;
 Walk* walk;
@@ -124,9 +124,9 @@ ManagedStack walk_managed_stack() {
   return stack;
 }
 
-Frame name_method(const std::u16string& module, uint32_t token, int32_t offset) {
+Frame name_method(uintptr_t module, uint32_t token, int32_t offset) {
   ManagedStack stack;
-  bool named = name(add_frame, module.c_str(), token, offset, &stack) && !stack.frames.empty();
+  bool named = name(add_frame, module, token, offset, &stack) && !stack.frames.empty();
   return named ? stack.frames[0] : Frame{std::string("<Module>\0(unknown method)\0\0dynamic", 34), 0};
 }
 

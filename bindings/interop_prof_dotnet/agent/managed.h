@@ -23,7 +23,7 @@ struct ManagedStack {
 // Takes tens of microseconds, and waits for any collection.
 ManagedStack walk_managed_stack();
 
-// A method by its module's path and its token, with the line of an offset into its IL.
-Frame name_method(const std::u16string& module, uint32_t token, int32_t offset);
+// A method by the runtime's id for its module and by its token, with the line of an offset into its IL.
+Frame name_method(uintptr_t module, uint32_t token, int32_t offset);
 
 }  // namespace dotnet

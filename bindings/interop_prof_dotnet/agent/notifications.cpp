@@ -5,6 +5,8 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
+#include <map>
+#include <mutex>
 
 #include "guest.h"
 #include "profiling_api.h"
@@ -41,6 +43,11 @@ constexpr int kSuspendForGc = 1, kSuspendForGcPreparation = 7;
 std::atomic<const InteropProfCollector*> listener{nullptr};
 std::atomic<uint64_t> pause_start{0}, unload_count{0}, thread_change_count{0};
 std::atomic<bool> runtime_in_use{false}, code_in_use{false}, shut_down{false};
+
+struct UnloadedModules {
+  std::mutex mutex;
+  std::map<uintptr_t, uint32_t> counts;
+};
 
 template <typename Condition>
 void wait_a_while(uint64_t nanoseconds, Condition&& condition) {
@@ -110,10 +117,18 @@ Result unloading(void*, uintptr_t) {
   return kOk;
 }
 
+Result module_unloading(void* self, uintptr_t module) {
+  unloading(self, module);
+  auto& unloaded = collector::immortal<UnloadedModules>();
+  std::lock_guard lock(unloaded.mutex);
+  collector::quietly([&] { ++unloaded.counts[module]; });
+  return kOk;
+}
+
 Result shutting_down(void*) {
   shut_down = true;
   wait_a_while(collector::kSecond, [] { return !runtime_in_use; });
-  wait_a_while(100 * collector::kMillisecond, [] { return unnamed_stacks == 0; });
+  wait_a_while(100 * collector::kMillisecond, [] { return !is_naming || unnamed_stacks == 0; });
   return kOk;
 }
 
@@ -133,7 +148,7 @@ struct Profiler : Object {
     set(kRuntimeSuspendStarted, suspend_started);
     set(kRuntimeThreadSuspended, thread_suspended);
     set(kRuntimeResumeStarted, resume_started);
-    set(kModuleUnloadStarted, unloading);
+    set(kModuleUnloadStarted, module_unloading);
     set(kDynamicMethodUnloaded, unloading);
   }
 };
@@ -159,6 +174,13 @@ void report_pauses(const InteropProfCollector& collector) {
 
 uint64_t unloads() { return unload_count; }
 uint64_t thread_changes() { return thread_change_count; }
+
+ModuleLife life_of(uintptr_t module) {
+  auto& unloaded = collector::immortal<UnloadedModules>();
+  std::lock_guard lock(unloaded.mutex);
+  auto found = unloaded.counts.find(module);
+  return {module, found == unloaded.counts.end() ? 0 : found->second};
+}
 
 RuntimeInUse::RuntimeInUse() { runtime_in_use = true; }
 RuntimeInUse::~RuntimeInUse() { runtime_in_use = false; }

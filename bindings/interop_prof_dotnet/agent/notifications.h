@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <utility>
 
 #include "agent.h"
 
@@ -19,6 +20,10 @@ uint64_t unloads();
 
 // The runtime's own object for the calling thread, or null.
 const void* runtime_thread();
+
+// The runtime's id for a module, and how many that had this id before it were unloaded.
+using ModuleLife = std::pair<uintptr_t, uint32_t>;
+ModuleLife life_of(uintptr_t module);
 
 // Goes up when a thread starts or ends.
 uint64_t thread_changes();
@@ -43,5 +48,6 @@ inline std::atomic<uint64_t> first_thread_stopped{0};
 
 // Shutdown waits a moment for these too.
 inline std::atomic<int> unnamed_stacks{0};
+inline std::atomic<bool> is_naming{false};
 
 }  // namespace dotnet

@@ -21,7 +21,6 @@ enum Place {
   kGetThreadInfo = 12,
   kGetCurrentThreadId = 13,
   kGetFunctionInfo = 15,
-  kGetModuleInfo = 20,
   kDoStackSnapshot = 36,
   kEnumThreads = 71,
   kSetEventMask2 = 82,

@@ -17,16 +17,10 @@ namespace {
 
 constexpr uint32_t kNoMethod = 0x06000000;
 
-std::u16string path_of(uintptr_t module) {
-  char16_t path[4096] = {};
-  uint32_t length;
-  call(info, kGetModuleInfo, module, nullptr, uint32_t(std::size(path) - 1), &length, path, nullptr);
-  return path;
-}
-
 }  // namespace
 
-SampledStacks::SampledStacks(const InteropProfCollector& collector) : collector_(collector) {
+void SampledStacks::start_naming() {
+  is_naming = true;
   std::thread([this] { collector::quietly([this] { name_for_ever(); }); }).detach();
 }
 
@@ -36,7 +30,7 @@ const SampledStacks::Position* SampledStacks::position_of(RawFrame frame) {
   uintptr_t type, module;
   uint32_t token;
   if (is_new && call(info, kGetFunctionInfo, frame.function, &type, &module, &token) == kOk && token > kNoMethod)
-    entry->second = &*positions_.emplace(path_of(module), token, il_offset(frame.address)).first;
+    entry->second = &*positions_.emplace(life_of(module), token, il_offset(frame.address)).first;
   return entry->second;
 }
 
@@ -68,7 +62,8 @@ void SampledStacks::name_for_ever() {
     std::vector<InteropProfFrame> frames;
     for (const Position* position : *positions) {
       auto [entry, is_new] = named.try_emplace(position);
-      if (is_new) entry->second = std::apply(name_method, *position);
+      auto [module, token, offset] = *position;
+      if (is_new) entry->second = name_method(life_of(module.first) == module ? module.first : 0, token, offset);
       frames.push_back(split(entry->second));
     }
     collector_.name_stack(id, frames.data(), frames.size());

@@ -1,4 +1,4 @@
-// Gives sampled stacks their ids at once, and their names soon after. Names and lines come from managed code, which
+// Gives sampled stacks their ids at once, and their names once that has started. Names and lines come from managed code, which
 // the sampling thread must never run, so a second thread does that.
 #pragma once
 
@@ -10,6 +10,7 @@
 #include <set>
 #include <tuple>
 
+#include "notifications.h"
 #include "stacks.h"
 
 namespace dotnet {
@@ -18,10 +19,12 @@ struct RawFrame {
   uintptr_t function, address;
 };
 
-// It is never destroyed. Only the sampling thread calls it.
+// It is never destroyed. Only the sampling thread asks it for ids.
 class SampledStacks {
  public:
-  explicit SampledStacks(const InteropProfCollector& collector);
+  explicit SampledStacks(const InteropProfCollector& collector) : collector_(collector) {}
+
+  void start_naming();
 
   // The frames' code must not be unloaded meanwhile. 0 if none of them is a method's.
   uint32_t id_of(const RawFrame* frames, size_t depth);
@@ -31,8 +34,8 @@ class SampledStacks {
   uint32_t naming_thread() const { return naming_thread_; }
 
  private:
-  // A module's path, a method's token and an offset into its IL, or -1. They outlast the code.
-  using Position = std::tuple<std::u16string, uint32_t, int32_t>;
+  // A module, a method's token and an offset into its IL, or -1. They outlast the code.
+  using Position = std::tuple<ModuleLife, uint32_t, int32_t>;
   using Positions = std::vector<const Position*>;
 
   const Position* position_of(RawFrame frame);

@@ -102,7 +102,7 @@ bool walk(InteropProfThread* threads, size_t count, uint64_t* held) {
   SampledStacks& stacks = *sampling().stacks;
   for (size_t index = 0; index < count; ++index) {
     const Snapshot& snapshot = snapshots[index];
-    threads[index].stack = !suspended                    ? stacks.failure("the runtime could not be suspended")
+    threads[index].stack = !suspended                    ? kInteropProfNotNow
                            : !snapshot.found             ? 0
                            : snapshot.failed             ? stacks.failure("the runtime could not walk the stack")
                            : unloads() != unloads_before ? stacks.failure("code was being unloaded")
@@ -135,11 +135,15 @@ void run() {
 }  // namespace
 
 void start_sampling(const InteropProfCollector& collector) {
-  if (!notified()) return;
+  if (!notified() || sampling().stacks) return;
   sampling().collector = &collector;
   sampling().stacks = new SampledStacks(collector);
   watch_activations();
   std::thread(run).detach();
+}
+
+void start_naming_samples() {
+  if (sampling().stacks) sampling().stacks->start_naming();
 }
 
 }  // namespace dotnet

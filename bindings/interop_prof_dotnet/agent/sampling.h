@@ -6,7 +6,10 @@
 
 namespace dotnet {
 
-// The managed part must be loaded.
+// Only the first call does anything.
 void start_sampling(const InteropProfCollector& collector);
+
+// The managed part must be loaded.
+void start_naming_samples();
 
 }  // namespace dotnet

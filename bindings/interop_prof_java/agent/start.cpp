@@ -8,3 +8,7 @@ EXPORTED InteropProfWalker interop_prof_start_agent(const InteropProfCollector* 
   collector::quietly([&] { found = jvm::find_jvm(*collector); });
   return found && collector->wants_call_sites ? jvm::make_walker(*collector) : nullptr;
 }
+
+EXPORTED void interop_prof_start_agent_early(const InteropProfCollector* collector) {
+  collector::quietly([&] { jvm::find_jvm(*collector); });
+}

@@ -14,13 +14,13 @@ namespace {
 
 // An empty copy or memset succeeds, and the device never hears of it.
 template <typename Handle>
-Details transfer(Handle memory, uint64_t bytes, const void* host = nullptr) {
+Details transfer(Handle memory, uint64_t bytes, HostBytes host = {}) {
   return {bytes, (uint64_t)memory, bytes > 0, Direction::unknown, host};
 }
 
 Details loaded(const void* handle, uint64_t module) {
   set_module(handle, module);
-  return {0, 0, 0, Direction::unknown, nullptr, module};
+  return {0, 0, 0, Direction::unknown, {}, module};
 }
 
 // The device's side of a copy: its target, unless that is the host.
@@ -69,7 +69,8 @@ uint64_t array_bytes(const Descriptor& array, size_t depth) {
    Direction::direction, Memory::memory, __VA_ARGS__}
 #define COPY(name, direction, bytes) ROW(name, copy, transfer(device_side(*p.pCopy), bytes), direction, unknown)
 #define LINEAR(name, direction, memory) ROW(name, copy, transfer(p.memory, p.ByteCount), direction, unknown)
-#define PLAIN(name, direction, memory, host) ROW(name, copy, transfer(p.memory, p.ByteCount, host), direction, unknown)
+#define PLAIN(name, direction, memory, ...) \
+  ROW(name, copy, transfer(p.memory, p.ByteCount, {__VA_ARGS__}), direction, unknown)
 #define MEMSET(name, bytes) ROW(name, memset, transfer(p.dstDevice, bytes), unknown, unknown)
 #define ALLOCATE(name, memory, handle, bytes) ROW(name, allocate, region(handle, bytes), unknown, memory)
 #define FREE(name, memory, handle) ROW(name, free, region(handle), unknown, memory)
@@ -104,7 +105,7 @@ const Function kFunctions[] = {
     PLAIN(cuMemcpyHtoD_v2, HtoD, dstDevice, p.srcHost),
     PLAIN(cuMemcpyHtoDAsync_v2, HtoD, dstDevice, p.srcHost),
     PLAIN(cuMemcpyDtoH_v2, DtoH, srcDevice, p.dstHost),
-    LINEAR(cuMemcpyDtoHAsync_v2, DtoH, srcDevice),
+    PLAIN(cuMemcpyDtoHAsync_v2, DtoH, srcDevice, p.dstHost, false),
     LINEAR(cuMemcpyDtoD_v2, DtoD, dstDevice),
     LINEAR(cuMemcpyDtoDAsync_v2, DtoD, dstDevice),
     LINEAR(cuMemcpyHtoA_v2, HtoA, dstArray),

@@ -5,7 +5,7 @@
 
 #include <string_view>
 
-#include "records.h"
+#include "contents.h"
 
 namespace collector::cuda {
 
@@ -14,8 +14,8 @@ struct Details {
   uint64_t address = 0;
   unsigned expected = 0;  // timings to come
   Direction direction = Direction::unknown;  // where the function's name does not say
-  const void* host = nullptr;  // of a plain copy, if its bytes are there as the call returns
-  uint64_t module = 0;         // what was loaded
+  HostBytes host{};
+  uint64_t module = 0;  // what was loaded
 };
 
 // What a replay must know of a function that a profile otherwise ignores.

@@ -1,4 +1,4 @@
-// A program that links NVRTC gets the two functions that we export, and one that looks them up gets a wrapper from
+// A program that links NVRTC gets the functions that we export, and one that looks them up gets a wrapper from
 // our dlsym. Either way the call must reach the NVRTC that it was meant for, since a process can hold several.
 #include "cuda/nvrtc.h"
 
@@ -14,7 +14,8 @@
 namespace collector::cuda {
 namespace {
 
-constexpr char kCreate[] = "nvrtcCreateProgram", kCompile[] = "nvrtcCompileProgram";
+constexpr char kCreate[] = "nvrtcCreateProgram", kAddName[] = "nvrtcAddNameExpression",
+               kCompile[] = "nvrtcCompileProgram";
 constexpr int kInternalError = 11;
 using Texts = const char* const*;
 
@@ -27,6 +28,13 @@ int create(void* real, void** program, const char* source, const char* name, int
   auto* function = reinterpret_cast<int (*)(void**, const char*, const char*, int, Texts, Texts)>(real);
   int status = function(program, source, name, count, headers, names);
   if (status == 0) quietly([&] { set_module(*program, digest_of(headers, count, digest_of(&source, 1, 0))); });
+  return status;
+}
+
+// Each name instantiates a template.
+int add_name(void* real, void* program, const char* name) {
+  int status = reinterpret_cast<int (*)(void*, const char*)>(real)(program, name);
+  if (status == 0) quietly([&] { set_module(program, digest_of(&name, 1, module_of(program))); });
   return status;
 }
 
@@ -55,36 +63,48 @@ void* wrapper_of(void* real, int (*signature)(void*, Arguments...)) {
   return real;
 }
 
-// What the dynamic loader would have bound the caller to: a global definition, or else one in its own dependencies.
+bool is_ours(void* function) {
+  Dl_info theirs, ours;
+  return dladdr(function, &theirs) && dladdr(kCreate, &ours) && theirs.dli_fbase == ours.dli_fbase;
+}
+
+void* within(const char* path, const char* name) {
+  void* library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+  void* found = library ? plain_dlsym()(library, name) : nullptr;
+  if (library) dlclose(library);
+  return is_ours(found) ? nullptr : found;
+}
+
+// What the caller would have found without us: a definition in its own dependencies, or else a global one.
+void* seen_by(const void* caller, const char* name) {
+  Dl_info object;
+  void* found = dladdr(caller, &object) ? within(object.dli_fname, name) : nullptr;
+  return found ? found : plain_dlsym()(RTLD_NEXT, name);
+}
+
 // After a tail call the caller is not the library that linked NVRTC, and any that is loaded will have to do.
-template <typename Function>
-void* linked(const char* name, Function* ours, const void* caller) {
-  auto within = [&](const char* path) -> void* {
-    void* library = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-    void* found = library ? plain_dlsym()(library, name) : nullptr;
-    if (library) dlclose(library);
-    return found == reinterpret_cast<void*>(ours) ? nullptr : found;
-  };
+template <typename... Arguments>
+int pass_on(int (*recorder)(void*, Arguments...), const char* name, const void* caller, Arguments... arguments) {
   auto find_nvrtc = [](dl_phdr_info* object, size_t, void* path) -> int {
     *static_cast<const char**>(path) = object->dlpi_name;
     return strstr(basename(object->dlpi_name), "libnvrtc") && !strstr(basename(object->dlpi_name), "builtins");
   };
-  Dl_info object;
-  const char* path;
-  void* found = dladdr(caller, &object) ? within(object.dli_fname) : nullptr;
-  if (!found) found = plain_dlsym()(RTLD_NEXT, name);
-  if (!found && dl_iterate_phdr(find_nvrtc, &path)) found = within(path);
-  dlerror();
-  return found;
+  void* real = seen_by(caller, name);
+  if (const char* path; !real && dl_iterate_phdr(find_nvrtc, &path)) real = within(path, name);
+  return real ? recorder(real, arguments...) : kInternalError;
 }
 
 }  // namespace
 
-bool is_nvrtc_function(const char* name) { return name && *name == 'n' && !(strcmp(name, kCreate) && strcmp(name, kCompile)); }
+bool is_nvrtc_function(const char* name) {
+  return name && *name == 'n' && !(strcmp(name, kCreate) && strcmp(name, kAddName) && strcmp(name, kCompile));
+}
 
-void* watched_nvrtc_function(const char* name, void* function) {
+void* watched_nvrtc_function(const char* name, void* function, const void* caller) {
+  if (is_ours(function)) function = seen_by(caller, name);
   if (!function) return nullptr;
-  return strcmp(name, kCreate) ? wrapper_of<compile, 0>(function, compile) : wrapper_of<create, 0>(function, create);
+  if (strcmp(name, kCreate) == 0) return wrapper_of<create, 0>(function, create);
+  return strcmp(name, kAddName) ? wrapper_of<compile, 0>(function, compile) : wrapper_of<add_name, 0>(function, add_name);
 }
 
 }  // namespace collector::cuda
@@ -92,11 +112,13 @@ void* watched_nvrtc_function(const char* name, void* function) {
 using namespace collector::cuda;
 
 EXPORTED int nvrtcCreateProgram(void** program, const char* source, const char* name, int count, Texts headers, Texts names) {
-  void* real = linked(kCreate, nvrtcCreateProgram, __builtin_return_address(0));
-  return real ? create(real, program, source, name, count, headers, names) : kInternalError;
+  return pass_on(create, kCreate, __builtin_return_address(0), program, source, name, count, headers, names);
+}
+
+EXPORTED int nvrtcAddNameExpression(void* program, const char* name) {
+  return pass_on(add_name, kAddName, __builtin_return_address(0), program, name);
 }
 
 EXPORTED int nvrtcCompileProgram(void* program, int count, Texts options) {
-  void* real = linked(kCompile, nvrtcCompileProgram, __builtin_return_address(0));
-  return real ? compile(real, program, count, options) : kInternalError;
+  return pass_on(compile, kCompile, __builtin_return_address(0), program, count, options);
 }

@@ -6,7 +6,8 @@ namespace collector::cuda {
 // Whether we stand in front of the function of this name.
 bool is_nvrtc_function(const char* name);
 
-// What a program gets from dlsym in place of NVRTC's own `function`.
-void* watched_nvrtc_function(const char* name, void* function);
+// What `caller` gets from dlsym, which found `function`. If that is the one that we export, it must not make the
+// program think that NVRTC is loaded.
+void* watched_nvrtc_function(const char* name, void* function, const void* caller);
 
 }  // namespace collector::cuda

@@ -15,7 +15,7 @@ struct Transfer {
   const void* memory = nullptr;  // the device's side: the target, unless that is the host
   uint64_t offset = 0;
   bool moves = true;
-  const void* host = nullptr;  // of a plain copy, if its bytes are there as the call returns
+  HostBytes host{};
 };
 
 struct Mappings {
@@ -92,8 +92,8 @@ void* map(const char* name, Bytes bytes, void* (*function)(Arguments...), Argume
   layer.name = ANY_ARGUMENTS(name) { return map(#name, [](auto& all) { return bytes; }, next->name, arguments...); }
 
 void intercept_transfers(Functions& layer) {
-  TRANSFER(clEnqueueReadBuffer, copy, Direction::DtoH, AT(4), AT(1), AT(3), true, AT(2) ? AT(5) : nullptr);
-  TRANSFER(clEnqueueWriteBuffer, copy, Direction::HtoD, AT(4), AT(1), AT(3), true, AT(5));
+  TRANSFER(clEnqueueReadBuffer, copy, Direction::DtoH, AT(4), AT(1), AT(3), true, {AT(5), bool(AT(2))});
+  TRANSFER(clEnqueueWriteBuffer, copy, Direction::HtoD, AT(4), AT(1), AT(3), true, {AT(5)});
   TRANSFER(clEnqueueCopyBuffer, copy, Direction::DtoD, AT(5), AT(2), AT(4));
   TRANSFER(clEnqueueReadBufferRect, copy, Direction::DtoH, volume(AT(5)), AT(1));
   TRANSFER(clEnqueueWriteBufferRect, copy, Direction::HtoD, volume(AT(5)), AT(1));

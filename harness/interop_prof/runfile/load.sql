@@ -76,7 +76,7 @@ FROM batch ORDER BY start;
 INSERT INTO modules SELECT getvariable('process'), name, min(module) FROM batch GROUP BY name;
 
 -- name: comparison
-INSERT INTO comparisons SELECT getvariable('process'), api_of(api), correlation, same FROM batch;
+INSERT INTO comparisons SELECT getvariable('process'), api_of(api), correlation, same, whole FROM batch;
 
 -- name: macros
 -- A time of over 30 years is garbage, and could overflow a sum.

@@ -6,3 +6,5 @@ extern "C" int nvrtcCreateProgram(int** program, const char*, const char*, int, 
 }
 
 extern "C" int nvrtcCompileProgram(int* program, int, const char**) { return usleep(20'000), *program != MAJOR; }
+
+extern "C" int nvrtcAddNameExpression(int* program, const char*) { return *program != MAJOR; }

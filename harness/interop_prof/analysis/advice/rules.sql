@@ -101,29 +101,29 @@ WHERE internal.is_selected(process, start_ns, duration_ns) GROUP BY ALL;
 
 -- name: round_trip
 -- An upload is needless if it has the bytes of the copy before it of the same device memory. The collector compares
--- a few. Where it compared none, that is inferred if the thread had no time to rewrite them, at 10 bytes a nanosecond.
+-- a few. If it only glanced at them, that is inferred where the thread had no time to rewrite them, at 10 bytes a nanosecond.
 WITH copies AS (
-    FROM internal.large_copies() SEMI JOIN (FROM recorded.processes WHERE list_contains(recorded, 'comparisons')) USING (process)
+    FROM internal.large_copies() SEMI JOIN (FROM recorded.comparisons WHERE same) USING (process)
     WHERE direction IN ('HtoD', 'DtoH') AND address != 0
 ), clocks AS (  -- How long each thread has spent outside calls.
     SELECT process, api, correlation, op,
            start_ns + duration_ns - sum(duration_ns) OVER (PARTITION BY process, thread ORDER BY start_ns ROWS UNBOUNDED PRECEDING) AS host_ns
     FROM recorded.calls SEMI JOIN copies USING (process, thread) QUALIFY op = 'copy'
 ), uploads AS (
-    SELECT copies.*, same, lag(direction) OVER region = 'DtoH' AS came_back, lag(own_ns) OVER region AS earlier_ns,
+    SELECT copies.*, same, whole, lag(direction) OVER region = 'DtoH' AS came_back, lag(own_ns) OVER region AS earlier_ns,
            lag(thread) OVER region = thread AND host_ns - lag(host_ns) OVER region < bytes / 10 AS was_quick
     FROM copies JOIN clocks USING (process, api, correlation) LEFT JOIN recorded.comparisons USING (process, api, correlation)
     WINDOW region AS (PARTITION BY process, api, address, buffer_offset, bytes ORDER BY called_ns)
     QUALIFY direction = 'HtoD' AND came_back IS NOT NULL
 ), regions AS (
-    SELECT process, api, stack, count(*) AS count, sum(bytes) AS total_bytes, sum(own_ns) AS uploads_ns, count(same) AS compared,
+    SELECT process, api, stack, count(*) AS count, sum(bytes) AS total_bytes, sum(own_ns) AS uploads_ns, count(*) FILTER (whole) AS compared,
            sum(own_ns + if(came_back, earlier_ns, 0)) AS at_stake_ns, mode(came_back) AS came_back
     FROM uploads GROUP BY process, api, stack, address, buffer_offset, bytes
-    HAVING coalesce(bool_and(same), avg(was_quick::INT) >= 0.9)
+    HAVING bool_and(same) AND (compared > 0 OR avg(was_quick::INT) >= 0.9)
 )
 SELECT process, api, stack, sum(count) AS count, sum(total_bytes) AS bytes, sum(at_stake_ns) AS at_stake_ns, sum(uploads_ns) AS uploads_ns,
        format(if(min(compared) > 0, 'sent the device {}. The bytes were the same each time that they were compared',
-                 'probably sent the device {}. Their bytes were not all compared, but the host had no time to rewrite them'),
+                 'probably sent the device {}. Their bytes were not compared in full, but the host had no time to rewrite them'),
               if(arg_max(came_back, regions.at_stake_ns), 'what had just been read back from it', 'what it had been sent before')) AS detail
 FROM regions GROUP BY ALL;
 

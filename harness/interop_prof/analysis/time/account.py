@@ -19,9 +19,9 @@ class Life:
     """On the process's own clock."""
 
     process: int
-    since: int | None
-    until: int | None
-    """These two are within the selection, and None if they were not recorded."""
+    since: int
+    until: int
+    """These two are within the selection."""
     ready: int
     ending: int
     captures: list[int] | None
@@ -29,16 +29,14 @@ class Life:
 
     @property
     def stretches(self) -> list[Stretch]:
-        assert self.since is not None and self.until is not None
         edges = [self.since] if self.captures is None else self.captures
         clipped = np.clip([*edges, self.until], self.since, self.until).tolist()
         return list(zip(clipped[::2], clipped[1::2], strict=False))
 
 
 def take_account(run: Connection, sites: Sites) -> Account | None:
-    """None unless there are processes, and the life of each was recorded."""
-    lives = records(run, QUERIES["Life"], Life)
-    if not lives or any(life.since is None or life.until is None for life in lives):
+    """Of the processes whose life was recorded. None if there is none."""
+    if not (lives := records(run, QUERIES["Life"], Life)):
         return None
     shares, overlap_ns = [], 0
     for life in lives:
@@ -48,7 +46,7 @@ def take_account(run: Connection, sites: Sites) -> Account | None:
     [(tracing_ns, is_sampled, *counts)] = run.execute(QUERIES["counts"]).fetchall()
     parts = {part: sum(share.total_ns for share in shares if share.part == part) for part in PARTS}
     samples = Samples(*counts) if is_sampled else None
-    return Account(parts, overlap_ns, tracing_ns, samples, lines_of(run, sites, shares), shares)
+    return Account(len(lives), parts, overlap_ns, tracing_ns, samples, lines_of(run, sites, shares), shares)
 
 
 def _split(run: Connection, life: Life) -> tuple[Counter[tuple[Part, int]], int]:

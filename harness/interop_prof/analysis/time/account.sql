@@ -11,7 +11,8 @@ WITH firsts AS (
 SELECT process, internal.clipped(process, born_ns) AS since, internal.clipped(process, greatest(ended_ns, born_ns)) AS until,
        if(born_ns < 0 AND captures IS NULL, coalesce(first_ns, 0), born_ns) AS ready, coalesce(ending_ns, ended_ns) AS ending,
        if(born_ns < 0, captures, NULL) AS captures
-FROM recorded.processes LEFT JOIN firsts USING (process) LEFT JOIN captures USING (process) ORDER BY process;
+FROM recorded.processes LEFT JOIN firsts USING (process) LEFT JOIN captures USING (process)
+WHERE born_ns IS NOT NULL AND ended_ns IS NOT NULL ORDER BY process;
 
 -- name: calls
 SELECT count(*) FROM recorded.calls WHERE process = {process};
@@ -44,7 +45,8 @@ FROM (FROM recorded.samples WHERE process = $1 AND duration_ns IS NOT NULL) LEFT
 ORDER BY start_ns;
 
 -- name: counts
-SELECT (SELECT coalesce(sum(internal.tracing_ns(api, op)), 0) FROM selected.calls),
+SELECT (SELECT coalesce(sum(internal.tracing_ns(api, op)), 0) FROM selected.calls
+        SEMI JOIN (FROM recorded.processes WHERE born_ns IS NOT NULL) USING (process)),
        EXISTS (FROM recorded.processes WHERE list_contains(recorded, 'samples')),
        count(*), count(*) FILTER (failed IS NOT false)
 FROM (FROM selected.samples WHERE stack IS NOT NULL) LEFT JOIN internal.sites USING (process, stack);

@@ -9,7 +9,7 @@ from interop_prof.analysis.time.results import Activity, Line, Part, Share, Time
 from interop_prof.analysis.time.spans import LEVELS, QUERIES
 from interop_prof.runfile.sql import Connection
 
-UNNAMED = Site("(the process ended before this stack was named)", None, None)
+UNNAMED = Site("(a stack that was never named)", None, None)
 
 
 def lines_of(run: Connection, sites: Sites, shares: Sequence[Share]) -> list[Line]:

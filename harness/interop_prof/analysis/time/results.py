@@ -72,6 +72,7 @@ class Samples:
 class Account:
     """Each list has its largest first."""
 
+    processes: int
     parts: dict[Part, int]
     overlap_ns: int
     """In which copies ran beside kernels."""

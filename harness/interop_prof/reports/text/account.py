@@ -67,8 +67,9 @@ def top_callers(account: Account, line: Line) -> list[TimedSite]:
 
 
 def opening(analysis: Analysis, account: Account) -> str:
-    processes = len(analysis.totals.processes)
-    summed = f", summed over {counted(processes, 'process')}" if processes > 1 else ""
+    summed = (
+        f", summed over {counted(account.processes, 'process')}" if len(analysis.totals.processes) > 1 else ""
+    )
     if not account.elapsed_ns:
         return f"Elapsed time: 0 s{summed}."
     part = max(account.parts, key=account.parts.__getitem__)
@@ -116,6 +117,8 @@ def first_fix(analysis: Analysis, account: Account) -> str | None:
         time = f"{duration(fix.total_ns)} ({share(account, fix.total_ns)})"
         is_alone = fix.line.parts[fix.part] >= 0.9 * fix.total_ns
         line = f"{'at' if is_alone else 'with the largest share at'} {fix.line.brief}"
+        if fix.part == "waiting" and not fix.line.line:
+            line = "at no line, as when async code awaits. The long gaps name the GPU work on either side"
         return HOT_SPOTS[fix.part].format(method=fix.line.method, time=time, line=line)
     where = f" at {fix.call_sites[0].brief}" if fix.call_sites else ""
     saving = (

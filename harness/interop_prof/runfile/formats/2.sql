@@ -76,7 +76,8 @@ CREATE TABLE comparisons (
     process INTEGER,
     api ENUM('cuda', 'opencl'),
     correlation UINTEGER,
-    same BOOLEAN
+    same BOOLEAN,
+    whole BOOLEAN  -- or else only a few bytes were compared, or only the host addresses
 );
 
 -- name: processes

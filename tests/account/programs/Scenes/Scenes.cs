@@ -1,6 +1,7 @@
 // Scenes NAME: spends its time in one known way. A comment marks each line that a test expects to be named.
 
 using System.Diagnostics;
+using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using System.Runtime.Loader;
@@ -18,17 +19,25 @@ static class Scenes
     static void Main(string[] args)
     {
         if (args[0] == "early") compute(Length);
+        if (args[0] == "switches")
+        {
+            compute(Length);
+            AppContext.SetSwitch("System.Globalization.Invariant", true);
+            Console.WriteLine("a".CompareTo("B"));
+        }
         Check(cuInit(0));
         Check(cuDeviceGet(out int device, 0));
         Check(cuCtxCreate_v2(out _, 0, device));
         Action scene = args[0] switch
         {
-            "early" => () => { },
+            "early" or "switches" => () => { },
             "phases" => phases,
             "worker" => () => Task.Run(() => compute(Length)).Wait(),
             "bystanders" => bystanders,
             "naps" => naps,
             "churn" => churn,
+            "copy" => () => Assembly.Load(File.ReadAllBytes(typeof(Scenes).Assembly.Location))
+                .GetType(nameof(Scenes))!.GetMethod(nameof(phases))!.Invoke(null, null),
             "endless" => endless,
             _ => throw new ArgumentException(args[0]),
         };
@@ -48,7 +57,7 @@ static class Scenes
         return value;
     }
 
-    static void phases()
+    public static void phases()
     {
         compute(Length); // at: first
         Thread.Sleep(Length); // at: sleep
