@@ -51,7 +51,16 @@ def generation(
     command: list[str], environment: dict[str, str], scratch: str, options: argparse.Namespace
 ) -> Iterator[tuple[str, int, int]]:
     """Each workload's best time in a stock process and in a profiled one, which take turns."""
-    profiled = [PROFILER, command[0], "--quiet", "--force", "-o", f"{scratch}/host.iprof", *command[1:]]
+    profiled = [
+        PROFILER,
+        command[0],
+        "--quiet",
+        "--force",
+        "--no-host-samples",
+        "-o",
+        f"{scratch}/host.iprof",
+        *command[1:],
+    ]
     with ExitStack() as stack:
         pipe, both = subprocess.PIPE, []
         for words in (command, profiled):

@@ -44,6 +44,8 @@ HOT_SPOTS: Mapping[Part, str] = {
     "compiling": "Keep the binary of what {method} compiles, for later runs. Compiling takes {time}, {line}.",
 }
 MOST_LINES, MOST_CALLERS, LEAST_SHARE = 5, 3, 0.01
+ROOM = 90
+"""Characters for a line's place and what it was doing, in the usual width."""
 
 
 def part_name(account: Account, part: Part) -> str:
@@ -157,8 +159,10 @@ def _lines(account: Account, lines: list[Line]) -> Table:
     table.add_column("Time", justify="right", no_wrap=True)
     table.add_column("Share", justify="right", no_wrap=True)
     table.add_column("Doing", overflow="fold")
+    room = ROOM - max(len(_place(line)) for line in lines)
     for line in lines:
-        rows = [(_place(line), line.total_ns, doing(line)[:100])]
+        both = doing(line)
+        rows = [(_place(line), line.total_ns, (both if len(both) <= room else both.partition("; ")[0])[:100])]
         rows += [(f"  called from {each.brief}", each.total_ns, "") for each in top_callers(account, line)]
         for place, time, words in rows:
             table.add_row(
@@ -171,6 +175,8 @@ def _place(line: Line) -> str:
     """The package gives way so that the row fits, and then the type, which the file usually names."""
     if not (line.method and line.line):
         return line.place
-    names = (line.method, _unqualified(line.method), line.method.rpartition(".")[2])
+    if len(line.place) <= 44:
+        return line.place
+    names = (_unqualified(line.method), line.method.rpartition(".")[2])
     places = [f"{name} ({line.brief})" for name in names]
     return next((place for place in places if len(place) <= 56), places[-1])
