@@ -52,13 +52,16 @@ extern "C" __attribute__((used)) void* interop_prof_before_dlopen(const char* pa
   return reinterpret_cast<void*>(next_dlopen.get());
 }
 
-// Allocators and sanitizers look for RTLD_NEXT before anything is set up, so that path must need nothing.
+// Allocators and sanitizers look for RTLD_NEXT and RTLD_DEFAULT before anything is set up, so those paths must
+// need nothing.
 extern "C" __attribute__((used, no_sanitize("address"))) void* interop_prof_before_dlsym(void* library, const char* name,
                                                                                        const void* caller) {
   if (!next_dlsym) next_dlsym = reinterpret_cast<decltype(next_dlsym)>(plain_dlsym()(RTLD_NEXT, "dlsym"));
   *requested = '\0';  // Any message from now on is about this lookup.
   if (library == RTLD_NEXT) return reinterpret_cast<void*>(next_dlsym);
-  if (cuda::is_nvrtc_function(name)) return record_loaded_libraries(), nvrtc_seeker = caller, reinterpret_cast<void*>(nvrtc_symbol);
+  bool may_be_nvrtc = name && name[0] == 'n' && name[1] == 'v';
+  if (may_be_nvrtc && cuda::is_nvrtc_function(name))
+    return record_loaded_libraries(), nvrtc_seeker = caller, reinterpret_cast<void*>(nvrtc_symbol);
   if (library == RTLD_DEFAULT) return reinterpret_cast<void*>(next_dlsym);
   record_loaded_libraries();
   if (starts_runtime(name)) return reinterpret_cast<void*>(runtime_symbol);

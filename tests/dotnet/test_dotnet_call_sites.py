@@ -78,7 +78,7 @@ def test_a_million_launches_from_three_lines_on_four_threads(toolchain, profile_
     )
     expected = [("direct", 1), ("wrapped often", 2), ("wrapped seldom", 3)]
     assert sorted((mark(line), size) for line, size in rows) == expected
-    assert query("SELECT count(DISTINCT stack) FROM frames")[0][0] < 30
+    assert query("SELECT count(DISTINCT stack) FROM calls")[0][0] < 30
 
 
 @both_toolchains_are_quick

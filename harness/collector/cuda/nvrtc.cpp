@@ -97,7 +97,7 @@ int pass_on(int (*recorder)(void*, Arguments...), const char* name, const void* 
 }  // namespace
 
 bool is_nvrtc_function(const char* name) {
-  return name && *name == 'n' && !(strcmp(name, kCreate) && strcmp(name, kAddName) && strcmp(name, kCompile));
+  return !(strcmp(name, kCreate) && strcmp(name, kAddName) && strcmp(name, kCompile));
 }
 
 void* watched_nvrtc_function(const char* name, void* function, const void* caller) {
