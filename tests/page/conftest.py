@@ -25,24 +25,50 @@ def browser():
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
-@pytest.fixture
-def show(browser):
-    """Opens a page. Every test fails if its page asks for anything else, or complains."""
-    contexts, opened, requested, complaints = [], [], [], []
+class Tab:
+    """A browser's tab, with all that its pages asked for and complained of."""
 
-    def open_page(file, **options):
-        contexts.append(browser.new_context(viewport={"width": 1366, "height": 768}, offline=True, **options))
-        page = contexts[-1].new_page()
-        page.on("request", lambda request: requested.append(request.url))
-        page.on("console", lambda message: complaints.append(message.text))
-        page.on("pageerror", lambda error: complaints.append(error.stack))
-        page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
-        opened.append(file.as_uri())
-        page.goto(opened[-1])
-        page.wait_for_selector("main")
-        return Viewer(page)
+    def __init__(self, browser, **options):
+        options = {"viewport": {"width": 1366, "height": 768}, "offline": True} | options
+        self.page = page = browser.new_context(**options).new_page()
+        self.opened, self.requested, self.complaints = set(), set(), []
+        page.set_default_timeout(15_000)
+        page.on("request", lambda request: self.requested.add(request.url.partition("#")[0]))
+        page.on("console", lambda message: self.complaints.append(message.text))
+        page.on("pageerror", lambda error: self.complaints.append(error.stack))
+        page.on("dialog", lambda dialog: (self.complaints.append(dialog.message), dialog.dismiss()))
+
+    def open(self, file, fragment):
+        self.opened.add(file.as_uri())
+        self.page.goto("about:blank")  # Or a change of fragment alone would keep the last test's page.
+        self.page.goto(file.as_uri() + fragment)
+        self.page.wait_for_selector("main")
+        return Viewer(self.page)
+
+    def faults(self):
+        found, self.complaints = [*self.requested ^ self.opened, *self.complaints], []
+        self.opened, self.requested = set(), set()
+        return found
+
+
+@pytest.fixture(scope="module")
+def shared_tab(browser):
+    """Opening a tab takes longer than most tests do."""
+    return Tab(browser)
+
+
+@pytest.fixture
+def show(browser, shared_tab):
+    """Opens a page. Every test fails if its page asks for anything else, or complains."""
+    tabs = []
+
+    def open_page(file, fragment="", **options):
+        tabs.append(Tab(browser, **options) if options or shared_tab in tabs else shared_tab)
+        return tabs[-1].open(file, fragment)
 
     yield open_page
-    for context in contexts:
-        context.close()
-    assert (requested, complaints) == (opened, [])
+    faults = [fault for tab in tabs for fault in tab.faults()]
+    for tab in tabs:
+        if tab is not shared_tab:
+            tab.page.context.close()
+    assert faults == []

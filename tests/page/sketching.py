@@ -1,5 +1,7 @@
 """Runs that are written out, so that a test knows every time and name in them."""
 
+import re
+
 from interop_prof import reports
 from interop_prof.analysis.run import analyse
 from interop_prof.analysis.selection import Selection
@@ -35,13 +37,14 @@ class Sketch:
         return number
 
     def stack(self, *methods):
-        """The outermost first. Those of JCuda are a library's."""
+        """The outermost first. Those of JCuda are a library's. `Main.step:31` has that line."""
         number = self.number()
         for depth, method in enumerate(reversed(methods)):
+            method, line = re.fullmatch(r"(?s)(.*?)(?::(\d+))?", method).groups()
             place = (
                 {"library": "JCuda"}
                 if method.startswith("JCuda")
-                else {"file": "Main.java", "line": 10 + depth}
+                else {"file": "Main.java", "line": line or 10 + depth}
             )
             self.insert("frames", stack=number, depth=depth, method=method, **place)
         return number

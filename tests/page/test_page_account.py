@@ -72,8 +72,7 @@ def test_the_flame_graph_agrees_with_the_account(viewer):
 
 def test_the_flame_graph_goes_into_a_library_for_host_code(viewer):
     viewer.page.click("#flame-graph >> text=JCuda.pack")
-    names = [text.split(" · ")[0] for text in viewer.texts("#flame-graph button")]
-    assert names[1:] == ["Main.main", "Main.prepare", "JCuda.pack", "JCuda.grow", "host code"]
+    assert viewer.boxes()[1:] == ["Main.main:13", "Main.prepare:12", "JCuda.pack", "JCuda.grow", "host code"]
 
 
 def test_stacks_past_the_most_keep_their_time(show, run, monkeypatch):

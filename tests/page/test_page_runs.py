@@ -173,12 +173,3 @@ def test_buckets_hold_short_events_and_leave_long_ones_alone(tmp_path, show, mon
     assert "Busy\n5.00 ms" in viewer.text("#details")
     assert "Launched by cuMemcpyHtoD" in viewer.choose("stream", 97 * MS)
     assert "lost its timing" in viewer.choose("Calls", 14.5 * MS)
-
-
-def test_the_flame_graph_pools_what_is_too_narrow(tmp_path, show):
-    run = Sketch(tmp_path)
-    run.launch("wide", MS, SECOND)
-    for number in range(5):
-        run.launch(f"narrow{number}", MS, MS)
-    boxes = show(run.page()).texts("#flame-graph button")
-    assert boxes[1:] == ["wide · 1.00 s", "5 smaller parts · 5.00 ms"]

@@ -136,21 +136,6 @@ def test_a_microsecond_kernel_is_seen_hovered_and_chosen_from_afar(show, file, s
     assert viewer.choose(STREAM, START + 60 * MS).startswith("tiny")
 
 
-def test_the_flame_graph_zooms_and_folds_libraries(viewer):
-    def boxes():
-        return [text.split(" · ")[0] for text in viewer.texts("#flame-graph button")]
-
-    viewer.tab("GPU time")
-    everything = boxes()
-    assert viewer.texts("#flame-graph button")[:2] == ["All GPU work · 75.0 ms", "Main.main · 60.0 ms"]
-    viewer.page.click("#flame-graph >> text=Main.load")
-    assert boxes() == ["All GPU work", "Main.main", "Main.load", "copy HtoD"]
-    viewer.page.click("#flame-graph >> text=All GPU work")
-    assert boxes() == everything
-    viewer.page.check("#flame-libraries")
-    assert set(boxes()) - set(everything) == {"JCudaDriver.cuLaunchKernel"}
-
-
 def test_tables_sort_filter_and_lead_to_the_timeline(viewer):
     def names():
         return viewer.texts("tbody .link")

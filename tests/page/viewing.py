@@ -74,6 +74,10 @@ class Viewer:
             for row in self.texts(f"{selector} tbody tr")
         ]
 
+    def boxes(self, kind=""):
+        """The labels in the flame graph, row by row."""
+        return [text.split(" · ")[0] for text in self.texts(f"#flame-graph button{kind}")]
+
     def flame_parts(self):
         """The exact time at the ends of the flame graph, by part."""
         totals = Counter()

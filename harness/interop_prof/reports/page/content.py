@@ -6,7 +6,7 @@ from typing import TextIO
 
 from interop_prof.analysis.run import Analysis
 from interop_prof.reports.page.account import account_of
-from interop_prof.reports.page.document import assemble
+from interop_prof.reports.page.document import FLAME_SCRIPTS, FLAME_STYLES, PAGE, offline_document, scripts
 from interop_prof.reports.page.extents import extents_of
 from interop_prof.reports.page.flame import flame
 from interop_prof.reports.page.spans import Spans
@@ -14,6 +14,13 @@ from interop_prof.reports.page.stacks import Stacks
 from interop_prof.reports.page.summary import summary
 from interop_prof.reports.page.timeline import lanes_of, timeline
 from interop_prof.reports.text.summary import headline, selection_notice
+
+STYLES = [*FLAME_STYLES, PAGE / "page.css", PAGE / "timeline.css"]
+SCRIPTS = FLAME_SCRIPTS + scripts(
+    *("account", "summary"),
+    *("tracks", "lanes", "viewport", "axis", "painter", "overview", "gestures", "details", "notices"),
+    *("timeline", "flame", "table", "tables", "main"),
+)
 
 
 def write(analysis: Analysis, stream: TextIO) -> None:
@@ -32,7 +39,8 @@ def write(analysis: Analysis, stream: TextIO) -> None:
         "timeline": timeline(spans, lanes, stacks, extents["page"] or (0, 0)),
         "flame": flame(analysis, stacks),
     }
-    stream.write(assemble(headline(analysis), content | stacks.read(analysis)))
+    content |= stacks.read(analysis)
+    stream.write(offline_document(PAGE / "page.html", STYLES, SCRIPTS, headline(analysis), content))
 
 
 def _as_a_word(path: Path) -> str:

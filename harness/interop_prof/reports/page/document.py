@@ -1,4 +1,4 @@
-"""Puts the markup, styles, scripts and content into one file."""
+"""Puts markup, styles, scripts and content into one file that works offline."""
 
 import base64
 import gzip
@@ -6,25 +6,33 @@ import hashlib
 import html
 import json
 import math
+from collections.abc import Iterable
 from pathlib import Path
 from string import Template
 from typing import Any
 
 PAGE = Path(__file__).parent
-STYLES = ("page", "timeline")
-SCRIPTS = (
-    *("units", "elements", "colours", "tip", "account", "summary"),
-    *("tracks", "lanes", "viewport", "axis", "painter", "overview", "gestures", "details", "notices"),
-    *("timeline", "flame", "table", "tables", "main"),
-)
-"""They share one scope, in this order."""
 
 
-def assemble(headline: str, content: dict[str, Any]) -> str:
-    style = "\n".join(_read(f"{name}.css") for name in STYLES)
-    script = "\n".join(_read(f"scripts/{name}.js") for name in SCRIPTS)
-    return Template(_read("page.html")).substitute(
-        headline=html.escape(headline),
+def scripts(*names: str) -> list[Path]:
+    return [PAGE / "scripts" / f"{name}.js" for name in names]
+
+
+FLAME_STYLES = [PAGE / "base.css", PAGE / "flame.css"]
+FLAME_SCRIPTS = scripts("units", "elements", "colours", "tip", "opening", "flametree", "flamegraph")
+"""What any page with a flame graph starts from."""
+
+
+def offline_document(
+    markup: Path, styles: Iterable[Path], code: Iterable[Path], headline: str, content: dict[str, Any]
+) -> str:
+    """`markup` is the page's body. It has a hidden `main`, and may use `$headline`.
+
+    The scripts share one scope, in their order. The last calls `openPage`, which hands it `content`.
+    """
+    style, script = ("\n".join(map(_read, files)) for files in (styles, code))
+    return Template(_read(PAGE / "document.html")).substitute(
+        body=Template(_read(markup)).substitute(headline=html.escape(headline)),
         style=style,
         style_digest=_digest(style),
         script=script,
@@ -38,8 +46,8 @@ def finite(value: float | None) -> float | None:
     return value if value is not None and math.isfinite(value) else None
 
 
-def _read(name: str) -> str:
-    return (PAGE / name).read_text(encoding="utf-8")
+def _read(file: Path) -> str:
+    return file.read_text(encoding="utf-8")
 
 
 def _digest(text: str) -> str:

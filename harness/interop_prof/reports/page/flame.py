@@ -1,12 +1,13 @@
 """The leaves of the flame graph's two views. The page builds the trees."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from interop_prof.analysis.named_shares import named_shares
 from interop_prof.analysis.run import Analysis
-from interop_prof.analysis.sites import totals_by_stack
+from interop_prof.analysis.sites import StackTotal, totals_by_stack
 from interop_prof.analysis.time.results import Part
 from interop_prof.reports.page.stacks import Stacks
 from interop_prof.reports.text.account import part_name
@@ -18,26 +19,30 @@ Leaf = dict[str, Any]
 
 
 def flame(analysis: Analysis, stacks: Stacks) -> dict[str, list[Leaf]]:
-    return {"elapsed": list(_elapsed(analysis, stacks)), "gpu": list(_gpu(analysis, stacks))}
+    work = totals_by_stack(analysis.views, MOST_LEAVES)
+    gpu = [asdict(leaf) | {"stack": stacks.number(leaf.process or "", leaf.stack)} for leaf in work]
+    return {"elapsed": list(_elapsed(analysis, work, stacks)), "gpu": gpu}
 
 
-def _elapsed(analysis: Analysis, stacks: Stacks) -> Iterator[Leaf]:
+def _elapsed(analysis: Analysis, work: Sequence[StackTotal], stacks: Stacks) -> Iterator[Leaf]:
     """What is past the largest keeps its time and its part, and loses its stack."""
     if not (account := analysis.account):
         return
     ids = dict(analysis.run.execute("SELECT process, id FROM recorded.processes").fetchall())
-    shares = sorted(account.shares, key=lambda share: -share.total_ns)
+    # Where some work has lost its name, a stack's other work would be given its time.
+    named = work if all(each.process for each in work) else []
+    shares = sorted(named_shares(account, named, ids), key=lambda share: -share.total_ns)
     for share in shares[:MOST_LEAVES]:
-        stack = stacks.number(ids[share.process], share.stack or None)
-        name = part_name(account, share.part)
-        yield {"stack": stack, "part": share.part, "name": name, "total_ns": share.total_ns}
+        name = share.name or part_name(account, share.part)
+        leaf = {
+            "part": share.part,
+            "name": name,
+            "total_ns": share.total_ns,
+            "is_estimate": share.is_estimate,
+        }
+        yield leaf | {"stack": stacks.number(share.process, share.stack)}
     rest: Counter[Part] = Counter()
     for share in shares[MOST_LEAVES:]:
         rest[share.part] += share.total_ns
     for part, time in rest.items():
         yield {"stack": -1, "part": part, "name": f"{part_name(account, part)} (others)", "total_ns": time}
-
-
-def _gpu(analysis: Analysis, stacks: Stacks) -> Iterator[Leaf]:
-    for leaf in totals_by_stack(analysis.views, MOST_LEAVES):
-        yield asdict(leaf) | {"stack": stacks.number(leaf.process or "", leaf.stack)}

@@ -14,7 +14,7 @@ const PART_FILLS = {
   shutdown: "#a39a94",
   profiler: "#62d2d6",
 };
-const MIXED_PARTS = "#e2e1dd";
+const MIXED_PARTS = "#f0dcae";
 const FILLS = {
   kernel: ["#62aef0", "#5cc9b4", "#a49cf5", "#8ccb6e", "#63cbe8", "#c99be8", "#8fb0ff", "#b4d66b"],
   copy: ["#f2a950"],
@@ -29,8 +29,6 @@ const FILLS = {
   running: [PART_FILLS.host, "#93d68a", "#7fd3ab"],
   blocked: [PART_FILLS.waiting],
   range: ["#e3d27a", "#cfd98a", "#e8c3a0"],
-  frame: ["#ddd5c3", "#e0cfc6", "#d3d9c3"],
-  library: ["#bcc3ce"],
 };
 const kernelRanks = new Map();
 

@@ -1,4 +1,4 @@
-// The tip that follows the pointer.
+// The tip that follows the pointer, or the keyboard's focus.
 
 function showTip(event, name, ...lines) {
   const tip = fill(
@@ -17,4 +17,25 @@ function hideTip() {
   byId("tip").hidden = true;
 }
 
-addEventListener("scroll", hideTip, true);
+/** Gives an element a tip. `words` returns its name and its lines. */
+function withTip(target, words) {
+  target.onpointermove = (event) => showTip(event, ...words());
+  target.showTip = () => {
+    const { left, bottom } = target.getBoundingClientRect();
+    showTip({ clientX: left, clientY: bottom - 12 }, ...words());
+  };
+  target.onfocus = () => target.matches(":focus-visible") && target.showTip();
+  target.onpointerleave = target.onblur = hideTip;
+  return target;
+}
+
+// The focus scrolls its element into sight, and that tip has to move with it.
+function moveTip() {
+  const focused = document.querySelector(":focus-visible");
+  const { top, bottom } = focused?.getBoundingClientRect() ?? {};
+  if (focused?.showTip && !byId("tip").hidden && bottom > 0 && top < innerHeight) focused.showTip();
+  else hideTip();
+}
+
+addEventListener("scroll", moveTip, true);
+addEventListener("keydown", ({ key }) => key === "Escape" && hideTip());
