@@ -16,7 +16,7 @@ COMMANDS = {
     "exec": RUN,
     "report": "--format --table --time-range -o --fold --no-command-line",
     "query": "--format --fold",
-    "diff": "--fail-above --format --fold",
+    "diff": "--fail-above --fail-slower --format --time-range -o --fold",
     "check": "--update",
     "merge": "-o --force --quiet",
     "env": f"--plain {RECORDING}",

@@ -4,16 +4,25 @@ import argparse
 import re
 import sys
 from pathlib import Path
+from pkgutil import resolve_name
 
+from interop_prof import reports
 from interop_prof.cli import options
-from interop_prof.terminal import silence, working
+from interop_prof.cli.selection_options import add_selection_options, selection_of
+from interop_prof.errors import ProfilerError, UsageError
+from interop_prof.files import replacing
+from interop_prof.runfile.signature import refuse_a_run_file
+from interop_prof.terminal import silence, standard_error, working, write_utf8
 
 REGRESSED = 1
+RENDERERS = {"text": "text_diff", "json": "json_diff", "html": "page.content"}
 
 
 def register(commands: options.Commands) -> None:
     examples = [
         "interop-prof diff before.iprof after.iprof",
+        "interop-prof diff before.iprof after.iprof -o diff.html",
+        "interop-prof diff main.iprof branch.iprof --fail-slower 25%",
         "interop-prof diff main.iprof branch.iprof --fail-above 5%",
         "interop-prof diff main.iprof branch.iprof --format json",
     ]
@@ -21,12 +30,20 @@ def register(commands: options.Commands) -> None:
     parser.add_argument("old", metavar="OLD", type=Path, help="a run file, or a spool folder")
     parser.add_argument("new", metavar="NEW", type=Path, help="the run to compare with it")
     parser.add_argument(
+        "--fail-slower",
+        metavar="PERCENT",
+        type=_percent,
+        help=f"exit with {REGRESSED} if the elapsed time grew by more, or a run failed or is not complete",
+    )
+    parser.add_argument(
         "--fail-above",
         metavar="PERCENT",
         type=_percent,
         help=f"exit with {REGRESSED} if a kernel's or a copy's time grew by more, or a run is not complete",
     )
-    parser.add_argument("--format", choices=["text", "json"], default="text", help="default: text")
+    parser.add_argument("--format", choices=RENDERERS, help="default: by the ending of -o, or else text")
+    parser.add_argument("-o", dest="output", metavar="FILE", type=Path, help="default: standard output")
+    add_selection_options(parser)
     options.add_fold_option(parser)
     parser.set_defaults(handle=diff)
 
@@ -38,17 +55,42 @@ def _percent(text: str) -> float:
 
 
 def diff(arguments: argparse.Namespace) -> int:
-    from interop_prof.comparison import json_diff, text_diff
-    from interop_prof.comparison.gate import apply_gate
+    from interop_prof.comparison.gate import apply_gates
     from interop_prof.comparison.pairs import compare
     from interop_prof.comparison.sides import read_side
+    from interop_prof.comparison.text_diff import as_text
 
+    name, selection = arguments.format or _format_of(arguments.output), selection_of(arguments)
     with working("Comparing the runs"):
-        comparison = compare(*(read_side(path, arguments.fold) for path in (arguments.old, arguments.new)))
-    gate = None if arguments.fail_above is None else apply_gate(comparison, arguments.fail_above)
-    render = json_diff.render if arguments.format == "json" else text_diff.render
-    _print(render(comparison, gate))
-    return REGRESSED if gate and gate.failures else 0
+        paths = (arguments.old, arguments.new)
+        comparison = compare(*(read_side(path, selection, arguments.fold, name == "html") for path in paths))
+    answers = apply_gates(comparison, selection, arguments.fail_above, arguments.fail_slower)
+    text = resolve_name(f"interop_prof.comparison.{RENDERERS[name]}:render")(comparison, answers)
+    if arguments.output:
+        _write(arguments.output, text)
+        with standard_error() as stream:
+            stream.write(as_text([line for answer in answers for line in answer.lines]))
+    else:
+        if name != "text":
+            write_utf8()
+        _print(text)
+    return REGRESSED if any(answer.failures for answer in answers) else 0
+
+
+def _format_of(output: Path | None) -> str:
+    name = reports.format_of(output) if output else "text"
+    if name not in RENDERERS:
+        raise UsageError(f"the ending of {output} names no format of diff. Use .html, .json or .txt.")
+    return name
+
+
+def _write(output: Path, text: str) -> None:
+    refuse_a_run_file(output)
+    try:
+        with replacing(output) as stream:
+            stream.write(text)
+    except OSError as error:
+        raise ProfilerError(f"cannot write {output}: {error.strerror}. Name another file with -o.") from error
 
 
 def _print(text: str) -> None:

@@ -1,1 +1,1 @@
-"""Compares two runs: tally each, pair the tallies, judge the changes, show them."""
+"""Compares two runs: read each, pair what they did, judge the changes, show them."""

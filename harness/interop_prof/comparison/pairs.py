@@ -1,4 +1,4 @@
-"""Finds each tally's old self."""
+"""Sets two runs side by side, and finds each tally's old self."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from interop_prof.analysis.tallies import Tally
 from interop_prof.comparison.changes import Change
+from interop_prof.comparison.elapsed import Elapsed, explain_elapsed
+from interop_prof.comparison.ranges import RangeShift, range_shifts
 from interop_prof.comparison.sides import Side
 
 
@@ -15,6 +17,9 @@ class Comparison:
 
     old: Side
     new: Side
+    elapsed: Elapsed | None
+    """None if a run lacks its elapsed time."""
+    ranges: list[RangeShift]
     kernels: list[Change]
     copies: list[Change]
     """With memsets and maps."""
@@ -24,9 +29,12 @@ class Comparison:
 def compare(old: Side, new: Side) -> Comparison:
     changes = sorted(_changes(old, new), key=lambda change: -abs(change.change_ns or 0))
     whole = [change for change in changes if not change.latest.is_site]
+    ranges = range_shifts(old, new)
     return Comparison(
         old,
         new,
+        elapsed=explain_elapsed(old, new, ranges),
+        ranges=ranges,
         kernels=[change for change in whole if change.latest.op == "launch"],
         copies=[change for change in whole if change.latest.op != "launch"],
         call_sites=[change for change in changes if change.latest.is_site] if _have_sites(old, new) else [],

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from interop_prof.machine.place import here
+from interop_prof.recording.conditions import conditions
 from interop_prof.recording.environment import recording_variables
 from interop_prof.recording.family import Family
 from interop_prof.recording.settings import Recording
@@ -53,7 +54,7 @@ def supervise(
     else:
         _wait_for_descendants(family, workspace.spool, grace)
     facts = RunFacts(exit=family.exits[family.pid], exits=family.exits, ended=family.ended, host=here().host)
-    facts.findings += workspace.unrecorded() + _left_behind(family, workspace.spool)
+    facts.findings += workspace.unrecorded() + _left_behind(family, workspace.spool) + conditions(recording)
     if timed_out:
         facts.findings.append(Finding("timed_out", round((timeout or 0) * 1000)))
     preparing.join()
