@@ -3,7 +3,7 @@ BENCHMARKS := build/benchmarks
 BENCHMARK_SOURCES := benchmarks/programs
 BENCHMARK_PTX := $(BENCHMARKS)/kernels.ptx
 
-.PHONY: benchmark benchmark-account benchmark-host benchmark-programs
+.PHONY: benchmark benchmark-account benchmark-diff benchmark-host benchmark-programs
 benchmark: all benchmark-programs $(OPENCL_LOADER)
 	@$(VENV)/python benchmarks/overhead.py $(BENCHMARK_ARGS)
 
@@ -13,6 +13,9 @@ benchmark-host: all benchmark-programs $(OPENCL_LOADER)
 
 benchmark-account: all benchmark-programs $(OPENCL_LOADER)
 	@$(VENV)/python benchmarks/account.py $(BENCHMARK_ARGS)
+
+benchmark-diff: all benchmark-programs $(OPENCL_LOADER)
+	@$(VENV)/python benchmarks/regressions.py $(BENCHMARK_ARGS)
 
 test-programs: benchmark-programs
 benchmark-programs: build/tests/jni/unpacked $(BENCHMARKS)/libfloor.so $(BENCHMARKS)/launches.jar \
@@ -45,6 +48,11 @@ $(BENCHMARKS)/HostCode/HostCode.dll: $(BENCHMARK_SOURCES)/dotnet/HostCode/HostCo
 
 $(BENCHMARKS)/Phases/Phases.dll: $(BENCHMARK_SOURCES)/dotnet/Phases/Phases.csproj \
 		$(BENCHMARK_SOURCES)/dotnet/Phases/Phases.cs $(BENCHMARKS)/OpenCLLaunches/OpenCLLaunches.dll
+	$(dotnet-build)
+
+benchmark-programs: $(BENCHMARKS)/Steps/Steps.dll
+$(BENCHMARKS)/Steps/Steps.dll: $(BENCHMARK_SOURCES)/dotnet/Steps/Steps.csproj \
+		$(BENCHMARK_SOURCES)/dotnet/Steps/Steps.cs $(BENCHMARKS)/OpenCLLaunches/OpenCLLaunches.dll
 	$(dotnet-build)
 
 ifdef MANAGEDCUDA
