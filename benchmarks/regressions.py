@@ -18,7 +18,7 @@ from costs.figures import print_table
 
 from interop_prof.machine.cuda import find_cuda
 
-TURNS = "100"
+TURNS = "80"
 SOURCES = ROOT / "benchmarks/programs"
 
 

@@ -58,6 +58,13 @@ class Elapsed(Shift):
         return sorted(notable, key=lambda method: method.status != "changed")
 
     @property
+    def suspect(self) -> PartShift | None:
+        """A part that edits seldom change, and that has a tenth of the change. It hints at the machine."""
+        parts = (each for each in self.parts if each.part in ("start-up", "compiling"))
+        moved = (each for each in parts if each.status == "changed" and self.change_ns)
+        return next((each for each in moved if each.change_ns / self.change_ns >= 0.1), None)
+
+    @property
     def cause(self) -> Cause | None:
         if not self.change_ns:
             return None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from interop_prof.comparison.elapsed import Elapsed
 from interop_prof.comparison.pairs import Comparison
-from interop_prof.comparison.wording import amount, cause_sentence, lacks_elapsed_time
+from interop_prof.comparison.wording import amount, cause_sentence, lacks_elapsed_time, signed
 from interop_prof.units import duration
 
 
@@ -28,6 +28,11 @@ def sentences(comparison: Comparison) -> Iterator[str]:
     if elapsed.status == "changed":
         yield cause_sentence(elapsed, cause)
         yield f"The change is more than the noise, {_noise(elapsed)}."
+        if part := elapsed.suspect:
+            yield (
+                f"A cold cache or a busy machine could explain the change in {part.name} "
+                f"({signed(part.change_ns)}). If your change does not, record both runs again."
+            )
         return
     yield f"The change is within the noise, {_noise(elapsed)}."
     if any(method.status == "changed" for method in elapsed.notable_methods):

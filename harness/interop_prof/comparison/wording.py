@@ -58,9 +58,7 @@ def cause_sentence(elapsed: Elapsed, cause: Cause) -> str:
 def lacks_elapsed_time(side: Side) -> str:
     if not side.setup.processes:
         return f"{side.path} has no elapsed time, since no process in it used a GPU."
-    return (
-        f"{side.path} has no elapsed time, since a process in it is of format 1, which did not record that."
-    )
+    return f"{side.path} has no elapsed time, since it holds a recording of format 1, which lacks that."
 
 
 def ending(side: Side) -> str:
