@@ -6,6 +6,7 @@ import pytest
 from page.viewing import Viewer
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+WINDOW = {"width": 1366, "height": 768}
 
 
 def lacking(cure):
@@ -29,9 +30,9 @@ class Tab:
     """A browser's tab, with all that its pages asked for and complained of."""
 
     def __init__(self, browser, **options):
-        options = {"viewport": {"width": 1366, "height": 768}, "offline": True} | options
-        self.page = page = browser.new_context(**options).new_page()
+        self.page = page = browser.new_context(viewport=WINDOW, offline=True, **options).new_page()
         self.opened, self.requested, self.complaints = set(), set(), []
+        self.scheme = options.get("color_scheme", "light")
         page.set_default_timeout(15_000)
         page.on("request", lambda request: self.requested.add(request.url.partition("#")[0]))
         page.on("console", lambda message: self.complaints.append(message.text))
@@ -40,6 +41,8 @@ class Tab:
 
     def open(self, file, fragment):
         self.opened.add(file.as_uri())
+        self.page.set_viewport_size(WINDOW)
+        self.page.emulate_media(color_scheme=self.scheme)
         self.page.goto("about:blank")  # Or a change of fragment alone would keep the last test's page.
         self.page.goto(file.as_uri() + fragment)
         self.page.wait_for_selector("main")

@@ -52,7 +52,7 @@ class Sketch:
     def call(self, name, start, duration, thread=1, op="other", **row):
         row |= {"api": "cuda", "correlation": self.number(), "op": op}
         times = {"start_ns": start, "duration_ns": duration}
-        self.insert("calls", function=self.text(name), thread=thread, status=0, **times, **row)
+        self.insert("calls", function=self.text(name), thread=thread, **times, **{"status": 0} | row)
         return row
 
     def work(self, function, start, duration, called=None, stream=7, thread=1, shown=None, **row):
@@ -66,9 +66,9 @@ class Sketch:
             self.insert("work", start_ns=start, duration_ns=duration, device=0, stream=stream, **row)
         return made["correlation"]
 
-    def launch(self, name, start, duration, replayed=False, **row):
+    def launch(self, name, start, duration, replayed=False, configuration=None, **row):
         shape = {"global_x": 2048, "global_y": 1, "global_z": 1, "block_x": 256, "block_y": 1, "block_z": 1}
-        shown = shape | {"registers": 24, "replayed": replayed}
+        shown = shape | {"registers": 24, "replayed": replayed} | (configuration or {})
         return self.work(
             "cuLaunchKernel", start, duration, shown=shown, op="launch", kernel=self.text(name), **row
         )

@@ -6,7 +6,7 @@ import pytest
 
 from interop_prof import reports
 from interop_prof.analysis.run import analyse
-from interop_prof.reports.page import flame, spans, summary, timeline
+from interop_prof.reports.page import flame, rows, spans, timeline
 from interop_prof.units import duration
 from page.sketching import MS, Sketch, page_of
 
@@ -135,7 +135,7 @@ def test_variants_and_callers_stay_under_their_rows(viewer):
 
 
 def test_callers_past_the_most_become_one_row(show, run, monkeypatch):
-    monkeypatch.setattr(summary, "MOST_UNDER", 1)
+    monkeypatch.setattr(rows, "MOST_UNDER", 1)
     viewer = show(page_of(run))
     viewer.tab("Call sites")
     assert viewer.rows("#table")[1:] == [["and others", "80.0 ms", "2"]]

@@ -35,11 +35,10 @@ def test_each_line_has_a_box_and_its_kernels_by_name(viewer):
     lines = ["Main.step:32", "Main.step:33", "Main.step:31", "Main.step:40"]
     assert viewer.boxes(".own") == ["Main.main:5", *lines]
     assert {"blur · 400 ms", "left · 90.0 ms", "right · 30.0 ms"} < set(viewer.texts("#flame-graph button"))
-    viewer.page.hover("#flame-graph >> text=Main.step:32")
-    assert viewer.text("#tip").startswith("app.Main.step (Main.java:32)\n400 ms, 40.0% of the elapsed time")
+    tip = viewer.tip("#flame-graph >> text=Main.step:32")
+    assert tip.startswith("app.Main.step (Main.java:32)\n400 ms, 40.0% of the elapsed time")
     for name, is_estimate in {"left": True, "blur": False}.items():
-        viewer.page.hover(f"#flame-graph >> text={name}")
-        assert ("estimate" in viewer.text("#tip")) == is_estimate
+        assert ("estimate" in viewer.tip(f"#flame-graph >> text={name}")) == is_estimate
     viewer.page.uncheck("#flame-lines")
     assert viewer.boxes(".own") == ["Main.main", "Main.step"]
 
@@ -56,7 +55,7 @@ def test_it_zooms_and_folds_libraries_which_are_muted(viewer):
 
 
 def test_search_counts_nested_matches_once_and_reaches_what_is_too_small_to_draw(viewer):
-    viewer.page.fill("#flame-search", "main.java")
+    viewer.page.locator("#flame-search").press_sequentially("main.java")
     assert viewer.text("#flame-status").startswith("Found 5 frames, with 632 ms, 63.2%")
     viewer.tab("GPU time")
     viewer.page.fill("#flame-search", "SMALL17")
@@ -82,3 +81,17 @@ def test_parts_that_are_too_many_to_draw_open_in_steps(tmp_path, show):
     viewer.page.click("#flame-graph >> text=600 smaller parts")
     viewer.page.locator("#flame-graph >> text=30 smaller parts").last.click()
     assert viewer.boxes()[2:] == [f"k{number}" for number in range(570, 600)]
+
+
+def test_keys_move_between_frames_with_a_tip_and_a_ring_that_shows_in_the_dark(viewer):
+    viewer.page.emulate_media(color_scheme="dark")
+    viewer.page.focus("#flame-search")
+    viewer.press("Tab", "ArrowDown", "ArrowDown", "ArrowRight")
+    viewer.painted()
+    assert viewer.text("#tip").startswith("app.Main.step (Main.java:33)\n")
+    ring = viewer.page.eval_on_selector(
+        ":focus", "box => ['outline', 'boxShadow'].map(key => getComputedStyle(box)[key])"
+    )
+    assert ring[0].startswith("rgb(0, 0, 0) solid") and ring[1].startswith("rgb(255, 255, 255)")
+    viewer.press("Enter", "ArrowDown")
+    assert (viewer.focused, len(viewer.boxes(".own"))) == ("left · 90.0 ms", 2)

@@ -111,9 +111,9 @@ def test_work_that_lost_its_timing_is_said(tmp_path, show):
     assert "for 1 launch." in viewer.text("#untimed")
     assert "never returned" in viewer.choose("Calls", 1900 * US)
     assert any(red > 2 * green for red, green, _ in viewer.colours_near(viewer.point("Calls", 1502 * US)))
-    viewer.page.click("#untimed button")
+    viewer.page.click("#untimed .link")
     assert "Its work, last, lost its timing." in viewer.text("#details")
-    assert viewer.texts("tbody .badge") == ["1 not timed"]
+    assert viewer.texts("#table tbody .badge") == ["1 not timed"]
 
 
 def test_processes_share_a_clock_to_the_nanosecond_after_a_month(tmp_path, show):
@@ -124,7 +124,7 @@ def test_processes_share_a_clock_to_the_nanosecond_after_a_month(tmp_path, show)
     run.launch("late", MS + 7, 41)
     viewer = show(run.page())
     assert viewer.texts("#labels .heading") == ["Process 101 · jvm", "Process 102 · jvm"]
-    viewer.page.click("tbody >> text=late")
+    viewer.page.click("#table tbody >> text=late")
     assert "41 ns, from 2592000.001000007 s" in viewer.text("#details")
     assert viewer.texts("#details .partner") == ["Launched by cuLaunchKernel, 20.0 µs earlier"]
 
@@ -147,7 +147,7 @@ def test_a_large_run_aggregates_and_gives_the_command_for_the_detail(shell, show
     assert f"{timeline.MOST_EVENTS:,} events one by one" in viewer.text("#aggregated")
     assert "zoom in first" in viewer.text("#detail-advice")
     assert (viewer.totals("Kernels")[1], file.stat().st_size < 2_000_000) == (launches, True)
-    viewer.page.click("tbody .link")
+    viewer.page.click("#table tbody .link")
     chosen = viewer.text("#details")
     assert "Launched by cuLaunchKernel" in chosen
 

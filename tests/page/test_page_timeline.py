@@ -36,10 +36,10 @@ def viewer(show, file):
 
 def test_the_first_view_is_the_gpu_work_with_a_lane_for_everything(viewer):
     assert viewer.visible == pytest.approx((START, START + 100 * MS), abs=3 * MS)
-    lanes = ["GPU 0 · stream 7", "GPU 0 · stream 8", "GC pauses", "NVTX · thread 1", "Calls · thread 1"]
+    lanes = ["GPU 0 · stream 7", "GPU 0 · stream 8", "GC pauses", "Ranges · thread 1", "Calls · thread 1"]
     assert viewer.texts("#labels .lane") == [*lanes, "Calls · thread 2"]
-    assert viewer.choose("NVTX", START + 30 * MS).startswith("frame")
-    assert viewer.choose("NVTX", START + 30 * MS, row=1).startswith("phase")
+    assert viewer.choose("Ranges", START + 30 * MS).startswith("frame")
+    assert viewer.choose("Ranges", START + 30 * MS, row=1).startswith("phase")
 
 
 def test_overlapping_time_counts_once(viewer):
@@ -105,6 +105,44 @@ def test_dragging_over_the_overview_marks_out_a_view(viewer):
     assert viewer.visible == pytest.approx((0.504 * SECOND, 1.05 * SECOND), abs=10 * MS)
 
 
+def test_dragging_inside_the_overviews_window_zooms_and_with_shift_pans(show, file):
+    viewer = show(file, f"#view={SECOND}_{2 * SECOND}")
+    box = viewer.page.locator("#overview").bounding_box()
+    start, end = ((box["x"] + box["width"] * share, box["y"] + 10) for share in (0.6, 0.7))
+    viewer.drag(start, end)
+    assert viewer.visible == pytest.approx((1.268 * SECOND, 1.487 * SECOND), abs=10 * MS)
+    length = viewer.length
+    viewer.page.keyboard.down("Shift")
+    viewer.drag(start, end)
+    viewer.page.keyboard.up("Shift")
+    assert (viewer.length, sum(viewer.visible) / 2) == pytest.approx((length, 1.487 * SECOND), rel=0.01)
+
+
+def test_the_next_event_is_one_in_sight_after_zooming_elsewhere(viewer):
+    viewer.choose(STREAM, START + 5 * MS)
+    viewer.press("z", *"d" * 19)
+    elsewhere = viewer.visible
+    viewer.press("n")
+    assert (viewer.text("#details h3").removesuffix("replayed"), viewer.visible) == ("reduce", elsewhere)
+
+
+def test_keys_reach_every_lane_and_give_its_tip(viewer):
+    for lane in viewer.texts("#labels .lane"):
+        viewer.press("j")
+        viewer.painted()
+        assert viewer.page.is_visible("#tip") and lane in viewer.text("#tip")
+    viewer.press("Shift+ArrowUp", "k", "k")
+    assert viewer.text("#details h3") == "GC pause"
+
+
+def test_lanes_can_be_told_apart_in_a_narrow_window(viewer):
+    viewer.page.set_viewport_size({"width": 800, "height": 600})
+    cut = "labels => labels.filter(label => label.scrollWidth > label.clientWidth).length"
+    assert viewer.page.eval_on_selector_all("#labels .lane", cut) == 0
+    assert viewer.page.evaluate("document.documentElement.scrollWidth") <= 800
+    assert len({viewer.page.locator(part).bounding_box()["x"] for part in ("#axis", "#canvas")}) == 1
+
+
 def test_a_kernel_shows_its_configuration_and_stack_and_links_to_its_call(viewer):
     details = viewer.choose(STREAM, START + 30 * MS)
     for fact in ("30.0 ms, from 2.02 s", "8 \u00d7 256", "24 a thread", "Main.step (Main.java:11)"):
@@ -112,7 +150,7 @@ def test_a_kernel_shows_its_configuration_and_stack_and_links_to_its_call(viewer
     assert "Launched by cuLaunchKernel, 8.00 ms earlier" in details
     viewer.press("z", "w", "w", "w", "w", "w", "w")
     assert viewer.visible[0] > START + 12 * MS
-    viewer.page.click("#details .partner button")
+    viewer.page.click("#details .partner .link")
     assert viewer.text("#details h3") == "cuLaunchKernel"
     assert viewer.visible[0] < START + 12 * MS < viewer.visible[1]
     viewer.press("l", "n")
@@ -138,18 +176,18 @@ def test_a_microsecond_kernel_is_seen_hovered_and_chosen_from_afar(show, file, s
 
 def test_tables_sort_filter_and_lead_to_the_timeline(viewer):
     def names():
-        return viewer.texts("tbody .link")
+        return viewer.texts("#table tbody .link")
 
     assert names() == ["blur", "reduce", "beside", "tiny"]
-    viewer.page.click("th >> text=Total")
+    viewer.page.click("#table th >> text=Total")
     assert names() == ["tiny", "beside", "reduce", "blur"]
-    viewer.page.click("th >> text=Kernel")
+    viewer.page.click("#table th >> text=Kernel")
     assert names() == ["beside", "blur", "reduce", "tiny"]
     before = viewer.visible
     viewer.page.locator("#filter").press_sequentially("D")
     assert (names(), viewer.totals("Kernels"), viewer.visible) == (["beside", "reduce"], [35 * MS, 2], before)
     viewer.page.fill("#filter", "tin")
-    viewer.page.click("tbody .link")
+    viewer.page.click("#table tbody .link")
     assert viewer.text("#details h3") == "tiny"
     assert viewer.visible == (START + 60 * MS - US, START + 60 * MS + 2 * US)
 
@@ -172,3 +210,7 @@ def test_tips_and_the_flame_graph_have_the_call_sites_of_the_tables(show, file, 
         assert not any("Main.step" in text for text in viewer.texts("#flame-graph button"))
     viewer.choose(STREAM, START + 30 * MS)
     assert viewer.texts("#details > ol.stack li") == ["Main.main (Main.java:12)"]
+    assert viewer.text("#tip").endswith("\nMain.main (Main.java:12)")
+    viewer.press("w")
+    assert viewer.settled().values("#stretch-sites")["Main.main (Main.java:12)"] == [30 * MS + US, 2]
+    assert "--fold=Main.step --time-range" in viewer.text("#stretch-command")

@@ -2,6 +2,13 @@
 
 from collections import Counter
 
+READ_PIXELS = """(canvas, [x, y]) => {
+  const copy = new OffscreenCanvas(7, 1).getContext('2d');
+  copy.drawImage(canvas, 3 - Math.floor(x), -Math.floor(y));
+  return [...copy.getImageData(0, 0, 7, 1).data];
+}"""
+"""From a copy, since the browser complains of a canvas that is read twice."""
+
 
 class Viewer:
     def __init__(self, page):
@@ -51,8 +58,7 @@ class Viewer:
         """Of the lanes' pixels within three of a point, as (red, green, blue)."""
         self.painted()
         box = self.page.locator("#canvas").bounding_box()
-        read = "(canvas, [x, y]) => [...canvas.getContext('2d').getImageData(x - 3, y, 7, 1).data]"
-        data = self.page.eval_on_selector("#canvas", read, [point[0] - box["x"], point[1] - box["y"]])
+        data = self.page.eval_on_selector("#canvas", READ_PIXELS, [point[0] - box["x"], point[1] - box["y"]])
         return {tuple(data[start : start + 3]) for start in range(0, len(data), 4)}
 
     def tab(self, name):
@@ -64,8 +70,8 @@ class Viewer:
     def totals(self, table):
         """The exact values behind a table's last line."""
         self.tab(table)
-        cells = self.page.locator("tfoot td[title]").all()
-        return [int(cell.get_attribute("title")) for cell in cells]
+        cells = self.page.locator("#table tfoot td[data-value]").all()
+        return [int(cell.get_attribute("data-value")) for cell in cells]
 
     def rows(self, selector):
         """The words of each cell that has any."""
@@ -73,6 +79,42 @@ class Viewer:
             [cell.strip() for cell in row.split("\t") if cell.strip()]
             for row in self.texts(f"{selector} tbody tr")
         ]
+
+    def tip(self, selector):
+        """Scrolling hides a tip, so that comes first."""
+        target = self.page.locator(selector).first
+        target.scroll_into_view_if_needed()
+        self.painted()
+        target.hover()
+        return self.text("#tip")
+
+    def values(self, table):
+        """The exact figures of each row that is shown, by its first cell."""
+        figures = "[...row.querySelectorAll('[data-value]')].map(cell => Number(cell.dataset.value))"
+        read = f"rows => rows.map(row => [row.cells[0].innerText, {figures}])"
+        return dict(self.page.eval_on_selector_all(f"{table} tbody tr:not(.under)", read))
+
+    def settled(self):
+        """Totals and the address follow the view once it rests."""
+        self.page.wait_for_selector("#stretch[aria-busy=false]")
+        return self
+
+    def fragment(self, holding):
+        self.page.wait_for_url(lambda url: holding in url, wait_until="commit")
+        return "#" + self.page.url.partition("#")[2]
+
+    def copied(self):
+        self.page.context.grant_permissions(["clipboard-read"])
+        return self.page.evaluate("navigator.clipboard.readText()")
+
+    @property
+    def focused(self):
+        return self.page.evaluate("document.activeElement.innerText")
+
+    def is_marked(self, lane, time):
+        """Whether the bar there is underlined in magenta."""
+        x, y = self.point(lane, time)
+        return any(red > blue > 1.5 * green for red, green, blue in self.colours_near((x, y + 8)))
 
     def boxes(self, kind=""):
         """The labels in the flame graph, row by row."""

@@ -1,17 +1,16 @@
 """Where the time went, in the text report's words."""
 
-from typing import Any
-
+from interop_prof.analysis.profile import Advice, Site
 from interop_prof.analysis.run import Analysis
 from interop_prof.analysis.time.results import Account, Line
+from interop_prof.reports.page.rows import Record, placed
 from interop_prof.reports.text import account as wording
-
-Record = dict[str, Any]
 
 
 def account_of(analysis: Analysis) -> Record | None:
     if not (account := analysis.account):
         return None
+    advice = analysis.profile.advice
     parts = sorted(account.parts.items(), key=lambda each: -each[1])
     return {
         "opening": wording.opening(analysis, account),
@@ -23,13 +22,14 @@ def account_of(analysis: Analysis) -> Record | None:
         "notes": list(wording.notes(account)),
         "lines": [_line(account, line) for line in wording.top_lines(account)],
         "first_fix": wording.first_fix(analysis, account),
+        "first_advice": advice.index(fix) if isinstance(fix := analysis.first_fix, Advice) else None,
     }
 
 
 def _line(account: Account, line: Line) -> Record:
     callers = wording.top_callers(account, line)
     return {
-        "place": line.place,
+        **placed(Site(line.method, line.file, line.line)),
         "doing": wording.doing(line),
         "parts": line.parts,
         "callers": [{"place": each.place, **_time(account, each.total_ns)} for each in callers],

@@ -1,7 +1,6 @@
 """One page that works offline. docs/reference/html.md describes it."""
 
 import shlex
-from pathlib import Path
 from typing import TextIO
 
 from interop_prof.analysis.run import Analysis
@@ -11,15 +10,26 @@ from interop_prof.reports.page.extents import extents_of
 from interop_prof.reports.page.flame import flame
 from interop_prof.reports.page.spans import Spans
 from interop_prof.reports.page.stacks import Stacks
-from interop_prof.reports.page.summary import summary
+from interop_prof.reports.page.summary import instances_of, summary
 from interop_prof.reports.page.timeline import lanes_of, timeline
 from interop_prof.reports.text.summary import headline, selection_notice
 
 STYLES = [*FLAME_STYLES, PAGE / "page.css", PAGE / "timeline.css"]
 SCRIPTS = FLAME_SCRIPTS + scripts(
-    *("account", "summary"),
-    *("tracks", "lanes", "viewport", "axis", "painter", "overview", "gestures", "details", "notices"),
-    *("timeline", "flame", "table", "tables", "main"),
+    *("address", "clipboard", "account", "summary", "columns", "cells", "table", "tables", "flame"),
+    *(
+        "tracks",
+        "lanes",
+        "viewport",
+        "axis",
+        "painter",
+        "overview",
+        "gestures",
+        "steps",
+        "details",
+        "notices",
+    ),
+    *("subjects", "marks", "stretch", "stretchpanel", "timeline", "main"),
 )
 
 
@@ -32,17 +42,20 @@ def write(analysis: Analysis, stream: TextIO) -> None:
         "headline": headline(analysis),
         "selection": selection_notice(analysis),
         "file": analysis.path.name,
-        "run": _as_a_word(analysis.path),
+        "command": _command(analysis),
         "account": account_of(analysis),
         "summary": top,
         "extent": extents,
-        "timeline": timeline(spans, lanes, stacks, extents["page"] or (0, 0)),
+        "timeline": timeline(spans, lanes, stacks, extents["page"] or (0, 0), instances_of(top)),
         "flame": flame(analysis, stacks),
     }
     content |= stacks.read(analysis)
     stream.write(offline_document(PAGE / "page.html", STYLES, SCRIPTS, headline(analysis), content))
 
 
-def _as_a_word(path: Path) -> str:
-    """The run in a shell command, where it must not look like an option."""
-    return shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
+def _command(analysis: Analysis) -> str:
+    """What reports on the same run in the same way, once a time range is added."""
+    run = str(analysis.path)
+    [(folds,)] = analysis.run.execute("SELECT internal.folds()").fetchall()
+    options = [f"--fold={prefix}" for prefix in folds]
+    return shlex.join(["interop-prof", "report", f"./{run}" if run.startswith("-") else run, *options])

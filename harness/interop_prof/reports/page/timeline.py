@@ -24,7 +24,12 @@ Columns = dict[str, Sequence[Any]]
 Lanes = dict[int, dict[str, Any]]
 
 
-def timeline(spans: Spans, lanes: Lanes, stacks: Stacks, shown: tuple[int, int]) -> dict[str, Any]:
+def timeline(
+    spans: Spans, lanes: Lanes, stacks: Stacks, shown: tuple[int, int], instances: Sequence[dict[str, Any]]
+) -> dict[str, Any]:
+    """`instances` are shown even in an aggregated lane."""
+    kept = instances[:MOST_LANDMARKS]
+    spans.rows("instances", **{key: [each[key] for each in kept] for key in ("process", "track", "start_ns")})
     bucket_ns = _choose_events(spans, shown[1] - shown[0], sum(lane["aggregated"] for lane in lanes.values()))
     encoder = _Encoder(dict(spans.rows("names")), stacks)
     for number, rows in groupby(spans.rows("groups"), itemgetter(0)):

@@ -76,9 +76,13 @@ SELECT lane, bucket, count(*) AS count, min(start_ns) AS start_ns, max(start_ns 
        arg_max(kind, coalesce(duration_ns, 0)) AS kind
 FROM page_placed WHERE aggregated AND wanted GROUP BY lane, bucket;
 
+-- name: instances
+CREATE OR REPLACE TEMP TABLE page_instances AS
+SELECT unnest($process::VARCHAR[]) AS process, unnest($track::VARCHAR[]) AS track, unnest($start_ns::BIGINT[]) AS start_ns;
+
 -- name: landmarks
--- What stays selectable in an aggregated lane: each kernel's longest launch, launches with counters, and calls
--- that failed or whose work lost its timing.
+-- What stays selectable in an aggregated lane: each kernel's longest launch, launches with counters, calls
+-- that failed or whose work lost its timing, and the instances that advice and tables lead to.
 CREATE OR REPLACE TEMP TABLE page_lost AS
 SELECT DISTINCT process, api, correlation, 'calls' AS track, true AS lost FROM internal.named_work() WHERE duration_ns IS NULL;
 
@@ -90,7 +94,9 @@ UNION
 (SELECT place, start_ns, name_key FROM launches WHERE replayed ORDER BY start_ns LIMIT $most)
 UNION
 (SELECT place, start_ns, name_key FROM page_placed LEFT JOIN page_lost USING (process, api, correlation, track)
- WHERE track = 'calls' AND aggregated AND wanted AND (lost OR error IS NOT NULL) ORDER BY start_ns LIMIT $most);
+ WHERE track = 'calls' AND aggregated AND wanted AND (lost OR error IS NOT NULL) ORDER BY start_ns LIMIT $most)
+UNION
+(SELECT place, start_ns, name_key FROM page_placed SEMI JOIN page_instances USING (process, track, start_ns) WHERE aggregated);
 
 -- name: singles
 CREATE OR REPLACE TEMP VIEW page_details AS
@@ -111,11 +117,17 @@ FROM page_details SEMI JOIN (
 WHERE track = 'calls';
 
 -- name: events
+-- `faults` has a bit for each item of advice that blames the event. One that is `pooled` is counted in a bucket too.
+WITH blamed AS (
+    SELECT process, track, start_ns, coalesce(correlation, 0) AS blamed, bit_or(1 << item) AS faults FROM culprits GROUP BY ALL
+)
 SELECT lane, process, start_ns, duration_ns, name_key, correlation, stack, kernel_key,
        kind, api, context, in_graph, replayed, grid_x, grid_y, grid_z, block_x, block_y, block_z,
        global_x, global_y, global_z, registers, static_shared, dynamic_shared, bytes, source, target,
-       error, domain, owner, device, lost, samples, has_other_stacks
-FROM page_singles LEFT JOIN page_lost USING (process, api, correlation, track)
+       error, domain, owner, device, lost, samples, has_other_stacks, faults,
+       nullif(hash(lane, bucket) IN (SELECT hash(lane, bucket) FROM page_buckets WHERE count > 1), false) AS pooled
+FROM (SELECT *, coalesce(correlation, 0) AS blamed FROM page_singles)
+LEFT JOIN page_lost USING (process, api, correlation, track) LEFT JOIN blamed USING (process, track, start_ns, blamed)
 ORDER BY lane, start_ns, duration_ns DESC NULLS FIRST, correlation;
 
 -- name: groups

@@ -1,6 +1,6 @@
 // Where the time went. Every word and share comes from the text report.
 
-function showAccount({ account, summary }) {
+function showAccount({ account, summary }, timeline) {
   const causes = summary.idle.map(([cause, time]) => element("p", element("b", `${time} `), cause));
   const gaps =
     causes.length &&
@@ -14,10 +14,14 @@ function showAccount({ account, summary }) {
     element(
       "div.halves",
       element("div.parts", partsOf(account), notes, gaps),
-      account.lines.length && element("div.lines", linesOf(account)),
+      account.lines.length && element("div.lines", linesOf(account, timeline)),
     ),
-    account.first_fix && element("p.notice", { id: "first-fix" }, element("b", "First fix: "), account.first_fix),
+    account.first_fix && firstFix(account, timeline && adviceLink(summary, account.first_advice, timeline)),
   );
+}
+
+function firstFix({ first_fix }, way) {
+  return element("p.notice", element("span", { id: "first-fix" }, element("b", "First fix: "), first_fix), way && [" ", way]);
 }
 
 function barOf(pieces) {
@@ -37,12 +41,16 @@ function partsOf({ parts }) {
   return parts.length && [barOf(titled), element("ul.legend", parts.map(item))];
 }
 
-function linesOf({ lines }) {
+function linesOf({ lines }, timeline) {
   const text = (words) => element("td.text", { title: words }, printable(words, 160));
   const figures = ({ total_ns, share }) => [element("td", duration(total_ns)), element("td", share)];
   const mix = (parts) => barOf(Object.entries(parts).map(([part, total_ns]) => ({ part, total_ns })));
-  const rows = (line) => [
-    element("tr", text(line.place), figures(line), element("td.mix", mix(line.parts)), text(line.doing)),
+  const place = (line, index) =>
+    timeline?.lanes.hasSite(line)
+      ? element("td.text", { title: line.place }, timeline.marks.link(printable(line.place, 160), `line.${index}`))
+      : text(line.place);
+  const rows = (line, index) => [
+    element("tr", place(line, index), figures(line), element("td.mix", mix(line.parts)), text(line.doing)),
     line.callers.map((caller) =>
       element("tr.under", text(`called from ${caller.place}`), figures(caller), element("td", { colSpan: 2 })),
     ),

@@ -47,6 +47,6 @@ function colourOf(kind, name) {
 
 function readTheme() {
   const style = getComputedStyle(document.documentElement);
-  const names = ["card", "stripe", "line", "text", "quiet", "accent", "kernels"];
+  const names = ["card", "stripe", "line", "text", "quiet", "accent", "kernels", "mark"];
   return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--${name}`)]));
 }

@@ -10,9 +10,9 @@ function titleOf({ spans, index }) {
 
 function lengthOf({ spans, index }) {
   const time = spans.columns.duration[index];
-  const isRange = spans.traits(index).kind === "range";
-  if (time == null) return isRange ? "never closed" : "never returned";
-  return time === 0 && isRange ? "a mark" : duration(time);
+  const { kind } = spans.traits(index);
+  if (time == null) return kind === "range" ? "never closed" : "never returned";
+  return time === 0 && kind === "range" ? "a mark" : duration(time);
 }
 
 /** A stack's frames, the innermost first, and which of them is its call site. */
@@ -142,7 +142,7 @@ function factsOf(event) {
 }
 
 function linksOf(timeline) {
-  const { chosen, partners, content } = timeline;
+  const { chosen, partners } = timeline;
   const isWork = chosen.lane.track === "stream";
   const lines = partners.slice(0, MOST_LINKS).map((partner) => {
     const wait = duration(Math.abs(timesOf(partner)[0] - timesOf(chosen)[0]));
@@ -154,13 +154,13 @@ function linksOf(timeline) {
     lines.push(element("p.quiet", `and ${whole(partners.length - MOST_LINKS)} more`));
   return partners.length && !chosen.spans.traits(chosen.index).lost
     ? lines
-    : [lines, missingLink(content, chosen)];
+    : [lines, missingLink(chosen)];
 }
 
-function missingLink({ timeline }, { lane, spans, index }) {
+function missingLink({ lane, spans, index }) {
   if (lane.track === "stream") return element("p.quiet", "The call that launched it was not recorded.");
   const { lost, error } = spans.traits(index);
-  const name = printable(timeline.names[spans.columns.kernel[index]] ?? "", 100);
+  const name = printable(spans.kernel(index) ?? "", 100);
   if (lost) return element("p.partial", `Its work${name && `, ${name},`} lost its timing.`);
   if (error) return name && element("p.partial", `The launch of ${name} was refused.`);
   return name && element("p.quiet", `Its kernel, ${name}, is not on this page as an event of its own.`);

@@ -27,23 +27,44 @@ function styled(target, style) {
   return target;
 }
 
-const link = (text, onclick) => element("button.link", { onclick }, text);
-const badge = (text, title) => element("span.badge", { title }, text);
+/** No button, since a drag that starts in one does not select its text. Such a drag is no click. */
+function link(text, follow) {
+  const made = element("span.link", { role: "link", tabIndex: 0 }, text);
+  made.onclick = (event) => {
+    event.preventDefault();
+    if (getSelection().isCollapsed || !getSelection().containsNode(made, true)) follow();
+  };
+  made.onkeydown = (event) => {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    follow();
+  };
+  return made;
+}
+
+const badge = (text, meaning) => withTip(element("span.badge", { tabIndex: 0 }, text), () => [text, meaning]);
 const swatch = (background) => styled(element("span.swatch"), { background });
 const approximation = () => badge("approximation", "This GPU has no counter that means exactly this.");
 
-/** Fills a list of tabs from pairs of a name and what to do when it is chosen, and chooses the first. */
+/** Fills a list of tabs from pairs of a name and what to do when it is chosen. Chooses the first, and returns them. */
 function showTabs(list, choices) {
-  const tabs = choices.map(([name, choose]) => {
+  const tabs = choices.map(([name, choose], index) => {
     const tab = element("button", { role: "tab" }, name);
     tab.onclick = () => {
       tabs.forEach((each) => each.setAttribute("aria-selected", each === tab));
       choose();
     };
+    tab.onkeydown = ({ key }) => {
+      const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
+      const next = by && tabs.at((index + by) % tabs.length);
+      next?.focus();
+      next?.onclick();
+    };
     return tab;
   });
   fill(list, tabs);
   tabs[0]?.onclick();
+  return tabs;
 }
 
 /** Clears a canvas, and returns a context that draws in CSS pixels at the screen's resolution. */

@@ -33,17 +33,31 @@ function flameColour(node) {
 
 class Flame {
   constructor(content, views) {
-    this.content = content;
+    Object.assign(this, { content, views });
     this.graph = new FlameGraph(byId("flame-panel"), {
       colour: flameColour,
       tip: (node, root) => this.tip(node, root),
       data: (node) => (node.kind === "part" ? { part: partsIn(node)[0] } : {}),
+      changed: () => address.changed("flame"),
     });
     byId("flame-lines").onchange = byId("flame-libraries").onchange = () => this.show(this.view);
-    showTabs(
+    this.tabs = showTabs(
       byId("flame-views"),
       views.map((view) => [FLAME_VIEWS[view].tab, () => this.show(view)]),
     );
+  }
+
+  save() {
+    const [lines, libraries] = ["lines", "libraries"].map((name) => Number(byId(`flame-${name}`).checked));
+    return { flame: this.view, lines, libraries, frame: this.graph.focus.number, search: this.graph.search.value };
+  }
+
+  restore({ flame, lines, libraries, frame, search }) {
+    byId("flame-lines").checked = lines !== "0";
+    byId("flame-libraries").checked = libraries === "1";
+    this.graph.search.value = search;
+    (this.tabs[this.views.indexOf(flame)] ?? this.tabs[0]).onclick();
+    this.graph.show(this.graph.root, nodeNumbered(this.graph.root, frame));
   }
 
   tip(node, root) {
@@ -73,6 +87,7 @@ class Flame {
     const options = { byLine: byId("flame-lines").checked, withLibraries: byId("flame-libraries").checked };
     const leaves = content.flame[view].map((leaf) => flameLeaf(content, leaf, options));
     this.graph.show(flameTree(FLAME_VIEWS[view].root, leaves));
+    address.changed("flame");
   }
 }
 

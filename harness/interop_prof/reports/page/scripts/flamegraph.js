@@ -21,7 +21,7 @@ class FlameGraph {
     this.status = element("span.quiet", { id: "flame-status", role: "status" });
     this.graph = element("div", { id: "flame-graph" });
     this.search.oninput = () => this.zoom(this.focus);
-    this.search.onkeydown = ({ key }) => key === "Enter" && this.nextMatch();
+    this.search.addEventListener("keydown", ({ key }) => key === "Enter" && this.nextMatch());
     this.graph.onkeydown = (event) => this.move(event);
     fill(panel, element("div.toolbar", this.search, this.status), this.graph);
   }
@@ -34,7 +34,7 @@ class FlameGraph {
     above.forEach((node, row) => this.box(node, row, 0, 1).classList.add("above"));
     this.descend(focus, above.length, 0);
     this.entry = Object.assign(this.rows[above.length][0], { tabIndex: 0 });
-    this.graph.classList.toggle("searched", this.found.isActive);
+    this.graph.classList.toggle("searched", this.found.matches.size > 0);
     fill(this.graph, this.rows).style.height = `${this.rows.length * FLAME_ROW}px`;
     fill(this.status, this.statusWords());
     hideTip();

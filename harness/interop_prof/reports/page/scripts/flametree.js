@@ -59,7 +59,7 @@ function poolOf(node, first, count) {
 /** The node that has this `number`, or else the root. */
 function nodeNumbered(root, number) {
   const [index, first, count] = String(number).split(".").map(Number);
-  const node = root.nodes[index] ?? root;
+  const node = root.nodes[index]?.total ? root.nodes[index] : root;
   return count > 0 && largestFirst(node)[first] ? poolOf(node, first, count) : node;
 }
 

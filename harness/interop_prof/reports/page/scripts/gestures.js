@@ -47,7 +47,7 @@ function listenToPointers(timeline) {
   };
   canvas.onpointerup = canvas.onpointercancel = (event) => held.delete(event.pointerId);
   canvas.onpointerleave = hideTip;
-  canvas.onclick = (event) => dragged || timeline.choose(timeline.eventUnder(event));
+  canvas.onclick = (event) => dragged || event.detail > 1 || timeline.pick(timeline.eventUnder(event));
   canvas.ondblclick = () => timeline.zoomToChosen();
 }
 
@@ -74,16 +74,20 @@ function listenToKeys(timeline) {
     d: () => view.pan(PAN_STEP),
     f: () => timeline.fitWork(),
     0: () => timeline.fitAll(),
-    n: () => timeline.step(1),
-    p: () => timeline.step(-1),
+    n: () => timeline.goTo(stepAlong(timeline, 1)),
+    p: () => timeline.goTo(stepAlong(timeline, -1)),
+    j: () => timeline.goTo(stepAcross(timeline, 1)),
+    k: () => timeline.goTo(stepAcross(timeline, -1)),
     z: () => timeline.zoomToChosen(),
-    l: () => timeline.partners.length && timeline.follow(timeline.partners[0]),
-    escape: () => timeline.choose(null),
+    l: () => timeline.goTo(timeline.partners[0]),
+    escape: () => (timeline.chosen ? timeline.choose(null) : timeline.marks.set("")),
   };
   const arrows = { arrowup: letters.w, arrowdown: letters.s, arrowleft: letters.a, arrowright: letters.d };
+  const shifted = { arrowup: letters.k, arrowdown: letters.j, arrowleft: letters.p, arrowright: letters.n };
   addEventListener("keydown", (event) => {
     const key = event.key.toLowerCase();
-    const action = letters[key] ?? (event.target === byId("chart") && arrows[key]);
+    const action = letters[key] ?? (event.target === byId("chart") && (event.shiftKey ? shifted : arrows)[key]);
+    if (key === "escape" && event.target.showTip && event.target !== byId("chart")) return;
     if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target.type === "search") return;
     event.preventDefault();
     hideTip();

@@ -3,7 +3,7 @@
 const ROW = 24;
 const MOST_ROWS = 12;
 const REACH = 5; // How many pixels from an event a click still counts.
-const THREAD_TRACKS = { ranges: "NVTX", samples: "Host", calls: "Calls" };
+const THREAD_TRACKS = { ranges: "Ranges", samples: "Host", calls: "Calls" };
 
 class Lane {
   constructor(stored, timeline, lastTime) {
@@ -22,13 +22,20 @@ class Lane {
     return `${THREAD_TRACKS[this.track]} \u00b7 ${owner}`;
   }
 
+  get description() {
+    return [!this.shared && this.device_name, counted(this.count, "event")].filter(Boolean).join(" \u00b7 ");
+  }
+
   event(index, spans = this.events) {
     return { lane: this, spans, index };
   }
 }
 
 class Lanes {
-  constructor({ timeline, extent, summary }) {
+  constructor(content) {
+    const { timeline, extent, summary } = content;
+    // For each stack, its call site's frame.
+    this.sites = content.stacks.map(({ frames, site }) => content.frames[frames[site]]);
     const lanes = timeline.lanes.map((stored) => new Lane(stored, timeline, extent.run[1]));
     this.processes = summary.processes
       .map((process) => ({ ...process, lanes: lanes.filter((lane) => lane.process === process.id) }))
@@ -43,12 +50,8 @@ class Lanes {
 
   labels() {
     const label = (lane) => {
-      const title = [lane.label, !lane.shared && lane.device_name, counted(lane.count, "event")].filter(
-        Boolean,
-      );
-      return styled(element("div.lane", { title: title.join("\n") }, lane.label), {
-        height: `${lane.height}px`,
-      });
+      const made = withTip(element("div.lane", lane.label), () => [lane.label, lane.description]);
+      return styled(made, { height: `${lane.height}px` });
     };
     return this.processes.map(({ pid, host, rank, runtime, lanes }) => {
       const several = this.processes.some((process) => process.host !== host);
@@ -87,6 +90,38 @@ class Lanes {
     return found;
   }
 
+  /** The event that the analysis names, if the page has it. */
+  find({ process, track, start_ns, correlation }) {
+    for (const lane of this.all.filter((each) => each.process === process && each.track === track)) {
+      for (let i = -1; (i = lane.events.start.indexOf(start_ns, i + 1)) >= 0; ) {
+        if (lane.events.correlation[i] === (correlation ?? 0)) return lane.event(i);
+      }
+    }
+    return null;
+  }
+
+  /** For each stack, whether this is its call site. */
+  stacksAt({ method, file, line }) {
+    return this.sites.map((site) => site?.method === method && site.file === file && site.line === line);
+  }
+
+  hasSite(site) {
+    const stacks = this.stacksAt(site);
+    return this.all.some(({ events }) => events.columns.stack?.some((stack) => stacks[stack]));
+  }
+
+  /** An event as a few numbers, and back. */
+  numberOf({ lane, spans, index }) {
+    return [this.all.indexOf(lane), Number(spans.areBuckets), index].join(".");
+  }
+
+  numbered(number) {
+    const [place, isBucket, index] = number.split(".").map(Number);
+    const lane = this.all[place];
+    const spans = isBucket ? lane?.groups : lane?.events;
+    return spans?.start[index] == null ? null : lane.event(index, spans);
+  }
+
   /** The earliest call whose work lost its timing. */
   firstLoss() {
     const firsts = this.all.flatMap((lane) =>
@@ -110,5 +145,6 @@ class Lanes {
   }
 }
 
+const isRange = ({ lane, spans }) => lane.track === "ranges" && !spans.areBuckets;
 const timesOf = ({ spans, index }) => [spans.start[index], spans.end[index]];
 const topOf = ({ lane, spans, index }) => lane.top + ROW * spans.rows[index];

@@ -2,8 +2,8 @@
 
 await openPage((content) => {
   rankKernels(content.summary.tables.kernels.rows);
-  showSummary(content);
-  showAccount(content);
-  showFlame(content);
-  showTables(content, showTimeline(content));
+  const timeline = showTimeline(content);
+  showSummary(content, timeline);
+  showAccount(content, timeline);
+  address.follow([timeline, showFlame(content), showTables(content, timeline)].filter(Boolean));
 });

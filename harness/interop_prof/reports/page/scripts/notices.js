@@ -42,11 +42,9 @@ function emptyNotice({ timeline, extent }) {
   return element("p.quiet", run || "This run has no calls, device work, pauses or ranges to show.");
 }
 
-function showDetailCommand({ run, timeline, extent }, lanes, view) {
+function showDetailCommand({ command, timeline, extent }, lanes, view) {
   if (!timeline.bucket_ns) return;
-  const grain = 10 ** Math.max(Math.floor(Math.log10(view.length)) - 2, 0);
-  const from = Math.max(Math.floor(view.from / grain), 0) * grain;
-  const to = Math.max(Math.ceil(view.to / grain) * grain, from + grain);
+  const [from, to] = stretchOf(view, extent);
   let events = 0;
   for (const track of lanes.flatMap((lane) => lane.tracks)) {
     track.between(from, to, (i) => (events += track.spans.columns.count?.[i] ?? 1));
@@ -54,8 +52,5 @@ function showDetailCommand({ run, timeline, extent }, lanes, view) {
   const advice = events > timeline.most_events ? ": too many, so zoom in first" : "";
   const startUp = view.from < 0 && extent.page[0] < 0 ? " (a range cannot start before zero)" : "";
   fill(byId("detail-advice"), `about ${counted(Number(events.toPrecision(2)), "event")}${advice}${startUp}`);
-  fill(
-    byId("detail-command"),
-    `interop-prof report ${run} --time-range ${seconds(from)}s:${seconds(to)}s -o detail.html`,
-  );
+  fill(byId("detail-command"), `${commandFor(command, [from, to])} -o detail.html`);
 }

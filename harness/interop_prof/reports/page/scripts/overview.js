@@ -17,17 +17,18 @@ class Overview {
     return first + ((last - first) * pointerX(event, this.canvas)) / this.canvas.clientWidth;
   }
 
-  /** A drag inside the window moves it. Any other marks out a new one, and a click centres it. */
+  /** A drag marks out a new window, and with Shift it moves the present one. A click centres it. */
   grab(event) {
     const { view } = this;
     const [time, all] = [this.timeAt(event), view.bounds[1] - view.bounds[0]];
-    const offset = view.timeAt(0.5) - time;
-    const isInside = time >= view.from && time <= view.to && view.length < 0.9 * all;
-    const markOut = (now) =>
-      Math.abs(now - time) > all / 300 && view.show([Math.min(time, now), Math.max(time, now)]);
     this.canvas.setPointerCapture(event.pointerId);
-    this.drag = isInside ? (now) => view.centre(now + offset) : markOut;
-    if (!isInside) view.centre(time);
+    this.canvas.onpointerup = () => view.centre(time);
+    this.drag = (now) => {
+      if (Math.abs(now - time) <= all / 300) return;
+      this.canvas.onpointerup = null;
+      if (event.shiftKey) view.centre(now);
+      else view.show([Math.min(time, now), Math.max(time, now)]);
+    };
   }
 
   /** The busy share of each pixel. */

@@ -5,6 +5,7 @@ const CELL = 2;
 const INSET = 3;
 const LEVELS = 6;
 const PALE = 0.5;
+const VEIL = 0.55;
 
 /** Adds the narrow spans to their cells, and returns the wide ones. Every frame runs it on every event in sight. */
 function pool(track, { from, to }, cellsPerNs, busy, most, longest) {
@@ -52,7 +53,8 @@ class Painter {
     this.context.globalAlpha = 1;
   }
 
-  lanes(lanes, ticks) {
+  /** `marked` has tracks by lane. They are painted over a veil that pales everything else. */
+  lanes(lanes, ticks, marked) {
     const { scrollTop, height, theme } = this;
     const inSight = lanes.filter(
       (lane) => lane.top < scrollTop + height && lane.top + lane.height > scrollTop,
@@ -63,6 +65,26 @@ class Painter {
       for (const track of [...lane.tracks, ...lane.troubles])
         this.track(track, lane.top + track.row * ROW + INSET);
     }
+    if (!marked.size) return;
+    this.box(theme.card, 0, scrollTop, this.width, height, VEIL);
+    for (const lane of inSight) {
+      for (const track of marked.get(lane) ?? []) this.marks(track, lane.top + track.row * ROW + INSET);
+    }
+  }
+
+  marks(track, y) {
+    const { start, end } = track.spans;
+    this.track(track, y);
+    let run = null;
+    const underline = () => run && this.box(this.theme.mark, run.left, y + ROW - 2 * INSET - 2, run.right - run.left, 4);
+    track.between(this.view.from, this.view.to, (i) => {
+      const left = this.x(start[i]);
+      const right = Math.max(this.x(end[i]) - 0.5, left + CELL);
+      if (run && left < run.right) return (run.right = Math.max(run.right, right));
+      underline();
+      run = { left, right };
+    });
+    underline();
   }
 
   track(track, y) {

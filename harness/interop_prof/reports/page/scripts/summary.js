@@ -2,18 +2,18 @@
 
 const MOST_SITES = 5;
 
-function showSummary(content) {
+function showSummary(content, timeline) {
   const { summary } = content;
   document.title = `${printable(content.file)} \u00b7 interop-prof`;
   byId("verdict").className = summary.verdict;
   fill(byId("setting"), setting(content).filter(Boolean).join(" \u00b7 "));
-  fill(byId("command"), summary.command).title = summary.command ?? "";
+  if (summary.command) withTip(fill(byId("command"), summary.command), () => ["Command", summary.command]).tabIndex = 0;
   fill(
     byId("diagnostics"),
     summary.diagnostics.map(({ code, message }) => element("li", element("b", `${code}: `), message)),
   );
   fill(byId("range-notice"), content.selection).hidden = !content.selection;
-  byId("advice").append(...adviceOf(content));
+  byId("advice").append(...adviceOf(content, timeline));
   // Beside a first fix, "nothing to change" would read as a contradiction.
   byId("advice").hidden = !summary.advice.length && (!content.extent.work || Boolean(content.account?.first_fix));
 }
@@ -29,13 +29,20 @@ function setting({ file, summary: { devices, processes, pauses, exit, not_record
   ];
 }
 
-function adviceOf({ summary: { advice }, account }) {
-  if (!advice.length) return [element("p.quiet", "No rule found anything to change in this run.")];
-  const isOpen = (index) => index === 0 && !account?.first_fix;
-  return advice.map((item, index) => element("details", { open: isOpen(index) }, adviceItem(item)));
+function adviceLink({ advice }, index, timeline) {
+  return advice[index]?.typical && timeline.marks.link("Show in the timeline", `advice.${index}`);
 }
 
-function adviceItem({ code, share, at_stake_ns, expected_ns, call_sites, kernels, evidence, fix }) {
+function adviceOf({ summary, account }, timeline) {
+  const { advice } = summary;
+  if (!advice.length) return [element("p.quiet", "No rule found anything to change in this run.")];
+  const isOpen = (index) => index === 0 && !account?.first_fix;
+  return advice.map((item, index) =>
+    element("details", { open: isOpen(index) }, adviceItem(item, timeline && adviceLink(summary, index, timeline))),
+  );
+}
+
+function adviceItem({ code, share, at_stake_ns, expected_ns, call_sites, kernels, evidence, fix }, way) {
   const stake = share && ` should save ${duration(expected_ns)}, and at most ${duration(at_stake_ns)}`;
   const where = [kernels[0] && printable(kernels[0], 40), call_sites[0]?.place].filter(Boolean).join(" at ");
   const sites = call_sites.slice(0, MOST_SITES).map(({ place, count }) => `${place} \u00d7${whole(count)}`);
@@ -46,6 +53,7 @@ function adviceItem({ code, share, at_stake_ns, expected_ns, call_sites, kernels
       element("b", code),
       stake,
       where && element("span.quiet", ` \u00b7 ${printable(where, 100)}`),
+      way && [" \u00b7 ", way],
     ),
     element("p", evidence),
     element("p", element("b", "Fix: "), fix),

@@ -1,16 +1,15 @@
 // The columns of each table, and the tabs that choose between them.
 
-const valueOf = (key) => (typeof key === "string" ? (row) => row[key] : key);
-const shortened = (text) => (text == null ? MISSING : printable(text, 160));
-const words = (heading, key, format = shortened) => ({ heading, value: valueOf(key), format, isText: true });
-const figure = (heading, key, format = duration) => ({ heading, value: valueOf(key), format });
-const TIME = { ...figure("Total", "total_ns"), totalKey: "total_ns" };
-const COUNT = { ...figure("Count", "count", whole), totalKey: "count" };
+const FIRST_WORKS = 5;
 
-function transferName({ op, direction }) {
+function workName({ op, kernel, direction }) {
+  if (op === "launch") return kernel;
   if (op === "copy") return `copy ${direction ?? ""}`.trim();
   return op === "map" && direction === "HtoD" ? "unmap" : op;
 }
+
+/** Text that leads to a subject of the timeline, if there is a timeline. */
+const leading = (timeline, text, subject) => (timeline ? timeline.marks.link(shortened(text), subject) : shortened(text));
 
 function kernelColumn(key, timeline) {
   return words("Kernel", key, (name, row) => [
@@ -23,73 +22,106 @@ function kernelColumn(key, timeline) {
   ]);
 }
 
-function kernelColumns(kernels, timeline) {
-  const threads = (row) => row.global_size?.reduce((product, length) => product * length);
-  const shape = (_, { grid, block, global_size }) =>
-    grid
-      ? `${dimensions(grid)} \u00d7 ${dimensions(block)}`
-      : global_size
-        ? `${dimensions(global_size)} work-items`
-        : MISSING;
-  return [
+function kernelTable(kernels, timeline) {
+  const columns = [
     kernelColumn("name", timeline),
     TIME,
-    figure("Share", "total_ns", (time) => percent(time, kernels.totals.total_ns)),
+    shareColumn(kernels.totals.total_ns),
     COUNT,
-    ...["Mean", "Median", "Min", "Max"].map((heading) => figure(heading, `${heading.toLowerCase()}_ns`)),
-    figure("Grid \u00d7 block", threads, shape),
-    figure("Registers", "registers", whole),
-    figure("Shared", "shared_bytes", size),
+    ...["Mean", "Median", "Min", "Max"].map((heading) => timeColumn(heading, `${heading.toLowerCase()}_ns`)),
+    shapeColumn(),
+    varying(figure("Registers", "registers", whole, "a thread"), "registers"),
+    varying(sizeColumn("Shared", "shared_bytes"), "shared_bytes"),
   ];
+  return new Table(columns, kernels);
+}
+
+function callSiteTable(sites, timeline) {
+  const rows = sites.rows.map((row, number) => {
+    const works = row.works.map((work, index) => ({
+      ...work,
+      name: workName(work),
+      isExtra: index >= FIRST_WORKS,
+      link: () => leading(timeline, workName(work), `site.${number}.${index}`),
+    }));
+    const several = works.every(({ op }) => op === "launch") ? `${whole(works.length)} kernels` : `${whole(works.length)} kinds`;
+    const [work, under] = works.length > 1 ? [several, [...works, ...row.under]] : [works[0].name, row.under];
+    return { ...row, number, work, under };
+  });
+  const place = words("Call site", "place", (text, { number }) => leading(timeline, text, `site.${number}`));
+  return new Table([place, words("Work", "work"), TIME, COUNT], { ...sites, rows });
+}
+
+function failureTable(failures, timeline) {
+  const call = words("Call", "function", (name, row) => leading(timeline, name, `failure.${failures.rows.indexOf(row)}`));
+  const columns = [call, words("Error", "error"), words("Kernel", "kernel"), words("Call site", "place"), COUNT];
+  return new Table(columns, failures);
 }
 
 function counterTable(kernels, timeline) {
   const rows = kernels.rows.flatMap((kernel) => kernel.counters.map((counter) => ({ ...counter, kernel })));
+  const exact = (value, { unit }) => [digits(value), unit].filter(Boolean).join(" ");
   const columns = [
     kernelColumn((row) => row.kernel.name, timeline),
     words("Counter", "name", (name, row) => [name, row.approximate && approximation()]),
-    figure("Mean", "value", (_, row) => quantity(row)),
-    figure("Replayed launches", (row) => row.kernel.replayed, whole),
+    { ...figure("Mean", "value", (_, row) => quantity(row)), exact },
+    countColumn("Replayed launches", (row) => row.kernel.replayed),
   ];
-  return new Table(columns, { rows, length: rows.length });
+  return new Table(columns, { rows });
 }
 
 function tablesOf({ kernels, call_sites, copies, implicit_copies, api_calls, failed_calls, ranges }, timeline) {
-  const work = words("Work", (row) => (row.op === "launch" ? row.kernel : transferName(row)));
-  const bytes = [figure("Bytes", "bytes", size), figure("Throughput", "bytes_per_second", rate)];
-  const failures = [
-    words("Call", "function"),
-    words("Error", "error"),
-    words("Kernel", "kernel"),
-    words("Call site", "place"),
-  ];
+  const bytes = sizeColumn("Size", "bytes");
+  const throughput = figure("Throughput", "bytes_per_second", rate, "bytes a second");
+  const cause = [words("Cause", "cause"), words("Direction", "direction"), words("Call site", "place")];
+  const calls = [words("Call", "name"), TIME, COUNT, timeColumn("Max", "max_ns"), countColumn("Failed", "failed")];
   return {
-    Kernels: new Table(kernelColumns(kernels, timeline), kernels),
-    "Call sites": new Table([words("Call site", "place"), work, TIME, COUNT], call_sites),
-    Copies: new Table([words("Transfer", transferName), TIME, COUNT, ...bytes], copies),
-    "Implicit copies": new Table(
-      [words("Cause", "cause"), words("Direction", "direction"), words("Call site", "place"), TIME, COUNT, bytes[0]],
-      implicit_copies,
-    ),
-    "API calls": new Table(
-      [words("Call", "name"), TIME, COUNT, figure("Max", "max_ns"), figure("Failed", "failed", whole)],
-      api_calls,
-    ),
-    "Failed calls": new Table([...failures, COUNT], failed_calls),
-    "NVTX ranges": new Table([words("Range", "name"), words("Domain", "domain"), TIME, COUNT], ranges),
+    Kernels: kernelTable(kernels, timeline),
+    "Call sites": callSiteTable(call_sites, timeline),
+    Ranges: new Table([words("Range", "name"), words("Domain", "domain"), TIME, COUNT], ranges),
+    Copies: new Table([words("Transfer", workName), TIME, COUNT, bytes, throughput], copies),
+    "Implicit copies": new Table([...cause, TIME, COUNT, bytes], implicit_copies),
+    "API calls": new Table(calls, api_calls),
+    "Failed calls": failureTable(failed_calls, timeline),
     Counters: counterTable(kernels, timeline),
   };
 }
 
+class Tables {
+  /** From pairs of a name and a table. */
+  constructor(tables) {
+    this.tables = tables;
+    byId("filter").oninput = () => this.show(this.name, this.table);
+    this.tabs = showTabs(
+      byId("tabs"),
+      tables.map(([name, table]) => [name, () => this.show(name, table)]),
+    );
+  }
+
+  show(name, table) {
+    Object.assign(this, { name, table });
+    table.onSort = () => address.changed("tables");
+    table.show(byId("table"), byId("filter").value);
+    address.changed("tables");
+  }
+
+  save() {
+    const { sortedBy, descending } = this.table;
+    return { table: this.name, filter: byId("filter").value, sort: sortedBy?.heading ?? "", order: descending ? "down" : "up" };
+  }
+
+  restore({ table: name, filter, sort, order }) {
+    const index = Math.max(this.tables.findIndex(([each]) => each === name), 0);
+    const [, table] = this.tables[index];
+    table.sortedBy = table.columns.find(({ heading }) => heading === sort) ?? table.sortedBy;
+    table.descending = order !== "up";
+    byId("filter").value = filter;
+    this.tabs[index].onclick();
+  }
+}
+
 function showTables({ summary }, timeline) {
   const tables = Object.entries(tablesOf(summary.tables, timeline)).filter(([, table]) => table.rows.length);
-  const choose = (table) => () => {
-    byId("filter").oninput = () => table.draw();
-    table.draw();
-  };
   byId("tables").hidden = !tables.length;
-  showTabs(
-    byId("tabs"),
-    tables.map(([name, table]) => [name, choose(table)]),
-  );
+  return tables.length ? new Tables(tables) : null;
 }

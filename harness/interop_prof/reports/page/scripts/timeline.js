@@ -3,21 +3,27 @@
 const LEAST_HEIGHT = 230;
 const LEAST_HEIGHT_WITH_COUNTERS = 440; // The panel beside the lanes is as tall as they are.
 const MOST_ARROWS = 50;
+const RANGE_MARGIN = 0.02;
 
 class Timeline {
   constructor(content) {
     Object.assign(this, { content, canvas: byId("canvas"), scroller: byId("scroller"), theme: readTheme() });
     this.lanes = new Lanes(content);
-    this.view = new Viewport(this.bounds(), () => this.invalidate());
+    this.view = new Viewport(this.bounds(), () => this.changed());
     this.overview = new Overview(this.lanes.all, this.view);
     this.longestLaunches = this.lanes.longestLaunches();
+    this.marks = new Marks(this);
+    this.stretch = new StretchPanel(this);
     fill(byId("labels"), this.lanes.labels());
+    byId("chart").style.setProperty("--labels", `${byId("labels").getBoundingClientRect().width}px`);
     this.offerFirstLoss();
     this.listen();
     this.choose(null);
     this.fitWork();
+    this.firstView = [this.view.from, this.view.to];
     this.resize();
     this.paint();
+    this.stretch.show();
   }
 
   /** The page's own times, and those of any call that enqueued its work before them. */
@@ -38,6 +44,9 @@ class Timeline {
 
   listen() {
     [listenToWheel, listenToPointers, listenToKeys].forEach((listen) => listen(this));
+    byId("chart").showTip = () => this.showChosenTip();
+    byId("chart").onblur = hideTip;
+    copies(byId("copy-link"), () => address.write());
     this.scroller.onscroll = () => this.invalidate();
     addEventListener("resize", () => this.resize());
     matchMedia("(prefers-color-scheme: dark)").onchange = () => {
@@ -56,6 +65,12 @@ class Timeline {
     this.invalidate();
   }
 
+  changed() {
+    this.invalidate();
+    this.stretch.showSoon();
+    address.changed("timeline");
+  }
+
   invalidate() {
     const { from, to, length } = this.view;
     Object.assign(fill(byId("visible"), `${duration(length)} visible`).dataset, { from, to });
@@ -70,7 +85,7 @@ class Timeline {
     const { view, theme, chosen } = this;
     const painter = new Painter(this.canvas, view, theme, this.scroller.scrollTop);
     const ticks = ticksOf(view, painter.width, Math.min(this.content.extent.page[0], 0));
-    painter.lanes(this.lanes.all, ticks.times);
+    painter.lanes(this.lanes.all, ticks.times, this.marks.tracks);
     if (this.content.selection) painter.outside(this.content.extent.page);
     for (const partner of this.partners.slice(0, MOST_ARROWS)) {
       painter.outline(partner, theme.accent);
@@ -97,7 +112,7 @@ class Timeline {
   }
 
   zoomToChosen() {
-    if (this.chosen) this.view.show(padded(timesOf(this.chosen), 1));
+    if (this.chosen) this.view.show(padded(timesOf(this.chosen), isRange(this.chosen) ? RANGE_MARGIN : 1));
   }
 
   eventUnder(pointer) {
@@ -117,7 +132,7 @@ class Timeline {
     this.chosen = event;
     this.partners = event ? this.lanes.partners(event) : [];
     showDetails(this);
-    this.invalidate();
+    this.changed();
   }
 
   /** Chooses an event and brings it into sight. */
@@ -129,12 +144,43 @@ class Timeline {
     byId("chart").focus({ preventScroll: true });
   }
 
-  /** Along the chosen event's lane. With nothing chosen, to the top lane's first event in sight. */
-  step(by) {
-    const lane = this.chosen?.lane ?? this.lanes.all[0];
-    const spans = this.chosen?.spans ?? (lane.groups.length ? lane.groups : lane.events);
-    const index = this.chosen ? this.chosen.index + by : spans.end.findIndex((end) => end >= this.view.from);
-    this.follow(lane.event(clamp(index, 0, spans.length - 1), spans));
+  /** What a click does. */
+  pick(event) {
+    this.choose(event);
+    if (event && isRange(event)) this.zoomToChosen();
+  }
+
+  /** What a key does: it gives the tip that the pointer would. */
+  goTo(event) {
+    if (!event) return;
+    this.follow(event);
+    byId("stage").scrollIntoView({ block: "nearest" });
+    this.showChosenTip();
+  }
+
+  showChosenTip() {
+    const { chosen, view, scroller } = this;
+    if (!chosen) return hideTip();
+    const { left, top, width } = this.canvas.getBoundingClientRect();
+    const clientX = left + width * clamp(view.shareAt(timesOf(chosen)[0]), 0, 1);
+    const point = { clientX, clientY: top + topOf(chosen) - scroller.scrollTop + ROW / 2 };
+    const lane = element("span.quiet", `${chosen.lane.label} \u00b7 ${chosen.lane.description}`);
+    showTip(point, titleOf(chosen), ...tipLines(this.content, chosen), lane);
+  }
+
+  save() {
+    const { view, chosen, lanes, marks } = this;
+    return { view: `${Math.round(view.from)}_${Math.round(view.to)}`, event: chosen ? lanes.numberOf(chosen) : "", mark: marks.name };
+  }
+
+  restore({ view, event, mark }) {
+    const [from, to] = view.split("_").map(Number);
+    const chosen = this.lanes.numbered(event);
+    this.marks.set(mark);
+    if (chosen) this.follow(chosen);
+    else this.choose(null);
+    if (from < to && Number.isFinite(to - from)) this.view.show([from, to]);
+    this.stretch.show();
   }
 
   jump(event) {
@@ -147,6 +193,6 @@ class Timeline {
 function showTimeline(content) {
   showNotices(content);
   if (content.timeline.lanes.length && content.extent.page) return new Timeline(content);
-  for (const part of document.querySelectorAll("#stage, #keys, #timeline .controls")) part.hidden = true;
+  for (const part of document.querySelectorAll("#stage, #keys, #stretch, #timeline .controls")) part.hidden = true;
   return null;
 }

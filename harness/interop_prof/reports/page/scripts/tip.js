@@ -19,7 +19,10 @@ function hideTip() {
 
 /** Gives an element a tip. `words` returns its name and its lines. */
 function withTip(target, words) {
-  target.onpointermove = (event) => showTip(event, ...words());
+  target.onpointermove = (event) => {
+    event.stopPropagation();
+    showTip(event, ...words());
+  };
   target.showTip = () => {
     const { left, bottom } = target.getBoundingClientRect();
     showTip({ clientX: left, clientY: bottom - 12 }, ...words());

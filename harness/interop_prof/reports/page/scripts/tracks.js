@@ -26,6 +26,11 @@ class Spans {
     return this.timeline.names[this.columns.name[i]];
   }
 
+  /** Of a call that launches one. */
+  kernel(i) {
+    return this.timeline.names[this.columns.kernel[i]] ?? null;
+  }
+
   traits(i) {
     return this.areBuckets ? { kind: this.columns.kind[i] } : this.timeline.traits[this.columns.traits[i]];
   }
