@@ -48,7 +48,7 @@ install: build/installed
 	@touch $@
 
 NATIVE_SOURCES := $(shell find CMakeLists.txt harness bindings -type f \
-	\( -name '*.cpp' -o -name '*.h' -o -name '*.cs' -o -name '*.toml' -o -name '*.map' -o -name CMakeLists.txt \))
+	\( -name '*.cpp' -o -name '*.h' -o -name '*.cs' -o -name '*.java' -o -name '*.toml' -o -name '*.map' -o -name '*.txt' \))
 
 # The SDK compiles the .NET agent.
 build/installed: .venv/ready pyproject.toml $(NATIVE_SOURCES) | $(OLDEST)/.installed

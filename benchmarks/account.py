@@ -1,4 +1,4 @@
-"""Measures how true the account of time is, what sampling costs, and how well advice predicts.
+"""Measures how true the account of time is, what sampling and ranges cost, and how well advice predicts.
 
 `make benchmark-account` builds its programs and runs it. `shares` and `host` need an OpenCL device, and PoCL
 will do. `loop` and `advice` need an NVIDIA GPU.
@@ -18,6 +18,7 @@ from costs.bench import PROFILER, ROOT, describe_machine, shared_environment
 from costs.figures import confidence, median, number, print_table, rotated
 
 from interop_prof.machine.cuda import find_cuda
+from interop_prof_java.runtime import api_jar
 
 Rows = Iterator[list[str]]
 IDLE_PARTS = ("compiling", "driver", "gc-pause", "host", "waiting")
@@ -31,7 +32,7 @@ class Bench:
     repeats: int
 
     def java(self, *words: str) -> list[str]:
-        path = f"{self.build}/benchmarks/launches.jar:{self.build}/targets/lib/*"
+        path = f"{self.build}/benchmarks/launches.jar:{self.build}/targets/lib/*:{api_jar()}"
         return ["java", "--enable-native-access=ALL-UNNAMED", "-cp", path, *words]
 
     def dotnet(self, project: str, *words: str) -> list[str]:
@@ -136,6 +137,16 @@ def host(bench: Bench) -> Rows:
     )
 
 
+def ranges(bench: Bench) -> Rows:
+    yield ["Range", "Without the profiler, ns", "Recorded, at most 1,000 ns"]
+    for name, command in {"Java": bench.java("RangeCost"), ".NET": bench.dotnet("RangeCost")}.items():
+        plain, recorded = (
+            median([int(bench.output(words)) for _ in range(bench.repeats)]) or 0
+            for words in (command, bench.profiling(command))
+        )
+        yield [name, number(plain, 0), judged(recorded, 1000, number(recorded, 0))]
+
+
 def loop(bench: Bench) -> Rows:
     programs = {
         "JCuda": bench.java("Launches", "cuda"),
@@ -186,12 +197,14 @@ def _share_with_a_line(report: Any) -> float:
     return float(lined / sum(report["time"]["parts"][part] for part in IDLE_PARTS))
 
 
-PARTS: dict[str, Callable[[Bench], Rows]] = {each.__name__: each for each in (shares, host, loop, advice)}
+PARTS: dict[str, Callable[[Bench], Rows]] = {
+    each.__name__: each for each in (shares, host, ranges, loop, advice)
+}
 
 
 def main() -> None:
     cuda, parser = find_cuda(), argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS)[: 4 if cuda.devices else 2])
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS)[: 5 if cuda.devices else 3])
     parser.add_argument("--repeats", type=int, default=3, help="profiles of each program (default: 3)")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the folder that make filled")
     options = parser.parse_args()

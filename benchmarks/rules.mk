@@ -30,10 +30,11 @@ $(BENCHMARKS)/libfloor.so: $(BENCHMARK_SOURCES)/floor.cpp | build/installed
 	@$(TEST_CXX) -O2 -shared -fPIC $< -o $@ -ldl
 
 $(BENCHMARKS)/launches.jar: $(wildcard $(BENCHMARK_SOURCES)/java/*.java) $(BENCHMARK_SOURCES)/kernels.cl \
-		$(BENCHMARK_PTX) build/maven/packaged
+		$(BENCHMARK_PTX) build/maven/packaged | build/installed
 	@echo "==> Building $(@F)"
 	@rm -rf $(basename $@)
-	@$(JAVA_HOME)/bin/javac -g -Xlint:all -Werror -cp '$(TARGETS)/lib/*' -d $(basename $@) $(filter %.java,$^)
+	@$(JAVA_HOME)/bin/javac -g -Xlint:all -Werror -d $(basename $@) $(filter %.java,$^) \
+		-cp "$(TARGETS)/lib/*:$$($(VENV)/interop-prof path java-api)"
 	@cp $(filter %.cl %.ptx,$^) $(basename $@)
 	@$(JAVA_HOME)/bin/jar --create --file $@ -C $(basename $@) .
 
@@ -53,6 +54,11 @@ $(BENCHMARKS)/Phases/Phases.dll: $(BENCHMARK_SOURCES)/dotnet/Phases/Phases.cspro
 benchmark-programs: $(BENCHMARKS)/Steps/Steps.dll
 $(BENCHMARKS)/Steps/Steps.dll: $(BENCHMARK_SOURCES)/dotnet/Steps/Steps.csproj \
 		$(BENCHMARK_SOURCES)/dotnet/Steps/Steps.cs $(BENCHMARKS)/OpenCLLaunches/OpenCLLaunches.dll
+	$(dotnet-build)
+
+benchmark-programs: $(BENCHMARKS)/RangeCost/RangeCost.dll
+$(BENCHMARKS)/RangeCost/RangeCost.dll: $(BENCHMARK_SOURCES)/dotnet/RangeCost/RangeCost.csproj \
+		$(BENCHMARK_SOURCES)/dotnet/RangeCost/RangeCost.cs $(DOTNET_PREREQUISITES)
 	$(dotnet-build)
 
 ifdef MANAGEDCUDA

@@ -8,24 +8,26 @@ from interop_prof.cli.main import build_parser
 
 RECORDING = """--capture-range --capture-args --no-call-sites --exact-call-sites --no-host-samples
     --exit-wait --spool-limit
-    --no-library-links --metrics --kernels --launch-skip --launch-count"""
+    --activities --no-library-links --metrics --kernels --launch-skip --launch-count"""
 RUN = f"-o --force --report --quiet --strict --timeout --fold --no-command-line {RECORDING}"
+SELECTION = "--time-range --range --within"
 COMMANDS = {
     "java": f"{RUN} --entry",
     "dotnet": f"{RUN} --entry",
     "exec": RUN,
-    "report": "--format --table --time-range -o --fold --no-command-line",
-    "query": "--format --fold",
-    "diff": "--fail-above --fail-slower --format --time-range -o --fold",
-    "check": "--update",
+    "report": f"--format --table -o --fold --no-command-line {SELECTION}",
+    "query": f"--format --fold {SELECTION}",
+    "diff": f"--fail-above --fail-slower --format -o --fold {SELECTION}",
+    "check": f"--update {SELECTION}",
     "merge": "-o --force --quiet",
     "env": f"--plain {RECORDING}",
+    "path": "",
     "metrics": "--native",
     "doctor": "",
     "completion": "",
 }
-PYTHON = """Block Call CallSite Copies Diagnostic Exit FailedCalls Kernel Launches Leak ProfilerError Run
-    Synchronisations open_run record run_command run_dotnet run_java"""
+PYTHON = """Block Call CallSite Copies Diagnostic Exit FailedCalls Kernel Launches Leak ProfilerError Range
+    Run Synchronisations open_run record run_command run_dotnet run_java"""
 
 
 def test_commands_and_their_options():

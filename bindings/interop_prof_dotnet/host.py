@@ -17,7 +17,7 @@ libc = ctypes.CDLL(None)
 def host(hostfxr: str, root: str, origin: str, entry: str, option_count: str, *command_line: str) -> int:
     assembly, *arguments = command_line[int(option_count) :]
     try:
-        tell_collector("host_is_ready", None)
+        tell_collector("host_is_ready")
         context = Context(hostfxr, root, list(command_line))
         context.start()
         tell_collector("runtime_has_started")

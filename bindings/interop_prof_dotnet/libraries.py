@@ -4,7 +4,10 @@ from interop_prof.runtimes import Libraries
 
 LIBRARIES = Libraries(
     {
-        "runtime": ("System", "Microsoft", "FSharp.Core", "Python.Runtime", "InteropProf.Agent", "mscorlib"),
+        "runtime": (
+            *("System", "Microsoft", "FSharp.Core", "Python.Runtime", "InteropProf.Agent", "mscorlib"),
+            *("Xunit", "NUnit"),
+        ),
         "managedCuda": ("ManagedCuda",),
         "ILGPU": ("ILGPU", "ILGPURuntime"),
         "Silk.NET": ("Silk.NET",),

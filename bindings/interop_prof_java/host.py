@@ -52,7 +52,7 @@ def launch(home: str, arguments: list[str]) -> int:
 
 def main(home: str, *arguments: str) -> None:
     step_aside(b"java")
-    tell_collector("host_is_ready", b"JNI_CreateJavaVM")
+    tell_collector("host_is_ready")
     # C's exit runs the collector's handlers, and does not finalise Python under the JVM's daemon threads.
     ctypes.CDLL(None).exit(launch(home, list(arguments)))
 

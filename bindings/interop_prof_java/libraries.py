@@ -10,6 +10,8 @@ LIBRARIES = Libraries(
             *("java", "javax", "jdk", "sun", "com.sun"),
             *("org.w3c.dom", "org.xml.sax", "org.ietf.jgss", "org.jcp.xml", "org.graalvm"),
             *("kotlin", "kotlinx.coroutines", "scala", "clojure"),
+            *("interopprof", "org.junit", "org.opentest4j", "org.openjdk.jmh", "joptsimple"),
+            *("org.apache.maven.surefire", "org.gradle", "worker.org.gradle"),
         ),
         "JCuda": ("jcuda",),
         "JOCL": ("org.jocl",),

@@ -81,6 +81,13 @@ def name_of(line: CommandLine) -> str:
     return line.program.replace("/", ".").rpartition(".")[2]
 
 
+def api_jar() -> Path:
+    jar = Path(str(files("interop_prof_java") / "interop-prof-api.jar"))
+    if not jar.is_file():
+        raise ProfilerError("this installation was built without a JDK. Set JAVA_HOME, and install it again.")
+    return jar
+
+
 RUNTIME = Runtime(
     name="jvm",
     title="Java",
@@ -99,5 +106,7 @@ RUNTIME = Runtime(
         library_of=library_of_method,
         passes_on=passes_on,
         launchers=LAUNCHERS,
+        starter="JNI_CreateJavaVM",
     ),
+    paths={"java-api": api_jar},
 )

@@ -1,6 +1,6 @@
 // What a binding's agent and the collector know of each other. An agent is a shared library that names
-// managed stacks, of a call or of a sample, and reports its runtime's pauses. The collector loads it when a
-// process that has that runtime first touches a GPU API, or earlier if a host asks.
+// managed stacks, of a call or of a sample, and reports its runtime's pauses and ranges. The collector starts it
+// when a process that has that runtime first touches a GPU API, or earlier if a host asks.
 #pragma once
 
 #include <cstddef>
@@ -34,6 +34,13 @@ struct InteropProfSampler {
   bool (*walk)(InteropProfThread* threads, size_t count, uint64_t* held);
 };
 
+// Whose calls a range owns.
+enum InteropProfReach : uint8_t {
+  kInteropProfThread,   // those of the thread that opened it
+  kInteropProfFlow,     // those of a thread that opened or entered it, or a range below it, until it enters another
+  kInteropProfProcess,  // every thread's, unless it overlaps another range of this kind
+};
+
 // These may be called from any thread, and call nothing in a runtime.
 struct InteropProfCollector {
   // Writes a stack, innermost frame first, and returns its id. 0 if recording has stopped.
@@ -51,6 +58,11 @@ struct InteropProfCollector {
   void (*add_overhead)(uint64_t start, const char* what);
   // Samples on the calling thread, which is the agent's own, until the process ends. Null if none are wanted.
   void (*sample)(const InteropProfSampler* runtime);
+  // Returns the range's id. Texts are in UTF-8, and `domain` may be null. Only a flow has a parent.
+  uint64_t (*open_range)(const char* name, size_t size, const char* domain, InteropProfReach reach, uint64_t parent);
+  void (*close_range)(uint64_t id);
+  // The calling thread goes on with the work of that range, or with that of none if `id` is 0.
+  void (*enter_range)(uint64_t id);
   bool wants_call_sites;
 };
 
@@ -62,4 +74,10 @@ InteropProfWalker interop_prof_start_agent(const InteropProfCollector* collector
 // A host may have had this called before, between the runtime's start and the program's. It begins the sampling, and
 // must leave everything that the program can still configure as it is.
 void interop_prof_start_agent_early(const InteropProfCollector* collector);
+// Only the agent of a runtime that names its starter needs this. It is called in any process, on the thread that
+// started the runtime, with the starter's second argument. It lets the program open ranges.
+void interop_prof_meet_runtime(const InteropProfCollector* collector, void* started);
+
+// The collector exports this, for an agent that its runtime has loaded.
+const InteropProfCollector* interop_prof_collector();
 }

@@ -9,6 +9,8 @@
 #include "agent.h"
 #include "endings/drain.h"
 #include "guest.h"
+#include "identity.h"
+#include "ranges.h"
 #include "sampler.h"
 #include "settings.h"
 #include "writer.h"
@@ -63,13 +65,20 @@ const InteropProfCollector* interface() {
       no_call_sites,
       [](uint64_t start, const char* what) { quietly([&] { record_overhead(start, what); }); },
       settings().host_samples ? sample : nullptr,
+      [](const char* name, size_t size, const char* domain, InteropProfReach reach, uint64_t parent) {
+        return open_range({name, size}, domain, Reach(reach), parent);
+      },
+      close_range,
+      enter_range,
       settings().call_sites};
   return &collector;
 }
 
 // Empty if the process's runtime has no agent.
+const char* agent_path(std::string_view runtime) { return setting(("AGENT_" + std::string(runtime)).c_str()); }
+
 const char* agent_path(const ProcessRecord& process) {
-  return setting(("AGENT_" + std::string(process.runtime, strnlen(process.runtime, sizeof process.runtime))).c_str());
+  return agent_path({process.runtime, strnlen(process.runtime, sizeof process.runtime)});
 }
 
 template <typename Function>
@@ -112,6 +121,13 @@ void start_agent_early() {
   record_overhead(began, "starting the agent");
 }
 
+void meet_runtime(void* started) {
+  const char* path = agent_path(runtime_name());
+  if (auto* meet = *path ? find<decltype(interop_prof_meet_runtime)>(path, "interop_prof_meet_runtime") : nullptr)
+    meet(interface(), started);
+  if (host_ready) start_agent_early();
+}
+
 void note_host_ready() { host_ready = now(); }
 
 // A call from an exit handler comes after the runtime has shut down.
@@ -121,3 +137,5 @@ uint32_t current_stack() {
 }
 
 }  // namespace collector
+
+EXPORTED const InteropProfCollector* interop_prof_collector() { return collector::interface(); }

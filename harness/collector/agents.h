@@ -9,6 +9,8 @@ namespace collector {
 void start_agent();
 // Starts its sampling, before the process has touched a GPU API.
 void start_agent_early();
+// Tells it that the runtime has started, on this thread. If the runtime is hosted, also starts its sampling.
+void meet_runtime(void* started);
 // Until now the process was our host, and not yet the program.
 void note_host_ready();
 

@@ -30,9 +30,11 @@ bool is_exported(std::string_view symbol) {
   return dlsym(RTLD_DEFAULT, name) || (dlerror(), false);
 }
 
+}  // namespace
+
 // The setting lists each runtime's name and library, as in "jvm=libjvm.so,clr=libcoreclr.so". For a runtime that
 // is linked into the program, it gives a symbol in place of the library.
-std::string_view runtime() {
+std::string_view runtime_name() {
   for (std::string_view rest = setting("RUNTIMES"); !rest.empty();) {
     std::string_view entry = rest.substr(0, rest.find(','));
     size_t equals = entry.find('=');
@@ -42,8 +44,6 @@ std::string_view runtime() {
   }
   return "native";
 }
-
-}  // namespace
 
 bool is_loaded(std::string_view library) {
   auto matches = [](dl_phdr_info* object, size_t, void* wanted) -> int {
@@ -68,7 +68,7 @@ void identify(ProcessRecord& process) {
   memcpy(process.host, place.host, sizeof process.host);
   memcpy(process.boot, place.boot, sizeof process.boot);
   process.pid_namespace = place.pid_namespace;
-  runtime().copy(process.runtime, sizeof process.runtime);
+  runtime_name().copy(process.runtime, sizeof process.runtime);
 }
 
 }  // namespace collector

@@ -12,4 +12,7 @@ bool is_loaded(std::string_view library);
 // Fills in who this process is.
 void identify(ProcessRecord& process);
 
+// Of the managed runtime that is loaded, or "native".
+std::string_view runtime_name();
+
 }  // namespace collector

@@ -3,6 +3,8 @@
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -12,7 +14,8 @@
 #include <vector>
 
 #include "guest.h"
-#include "ledger.h"
+#include "ranges.h"
+#include "spool.h"
 
 namespace collector {
 namespace {
@@ -37,8 +40,6 @@ struct Stack {
   int size = 0, beyond = 0;
 };
 
-std::atomic<uint64_t> last_id{0};
-
 std::string utf8(const wchar_t* text) {
   std::string bytes;
   for (; text && *text; ++text) {
@@ -50,45 +51,39 @@ std::string utf8(const wchar_t* text) {
   return bytes;
 }
 
-uint32_t name(Writer& writer, const char* text) { return writer.text(text); }
-uint32_t name(Writer& writer, const wchar_t* text) { return writer.text(utf8(text)); }
-uint32_t name(Writer& writer, Attributes event) {
+using Recorder = uint64_t (*)(std::string_view name, const char* domain);
+
+uint64_t record(Recorder recorder, Domain domain, const char* name) {
+  quietly(open_spool);  // NVTX counts as a GPU API, whose first call is time zero.
+  return recorder(name ? name : "", reinterpret_cast<const char*>(domain));
+}
+
+uint64_t record(Recorder recorder, Domain domain, const wchar_t* name) {
+  std::string bytes;
+  quietly([&] { bytes = utf8(name); });
+  return record(recorder, domain, bytes.c_str());
+}
+
+uint64_t record(Recorder recorder, Domain domain, Attributes event) {
   switch (event ? event->messageType : 0) {
-    case NVTX_MESSAGE_TYPE_ASCII: return name(writer, event->message.ascii);
-    case NVTX_MESSAGE_TYPE_UNICODE: return name(writer, event->message.unicode);
-    case NVTX_MESSAGE_TYPE_REGISTERED: return name(writer, reinterpret_cast<const char*>(event->message.registered));
-    default: return 0;
+    case NVTX_MESSAGE_TYPE_ASCII: return record(recorder, domain, event->message.ascii);
+    case NVTX_MESSAGE_TYPE_UNICODE: return record(recorder, domain, event->message.unicode);
+    case NVTX_MESSAGE_TYPE_REGISTERED: return record(recorder, domain, reinterpret_cast<const char*>(event->message.registered));
+    default: return record(recorder, domain, "");
   }
 }
 
 template <typename Message>
-uint64_t record(Mark mark, uint64_t id, Domain domain, Message message) {
-  quietly([&] {
-    Writer* writer = open_spool() && (capturing() || mark == Mark::close) ? Writer::get() : nullptr;
-    if (!writer) return;
-    MarkerRecord marker{};
-    marker.time = now();
-    marker.id = id;
-    marker.mark = mark;
-    marker.thread = writer->thread;
-    marker.name = name(*writer, message);
-    marker.domain = writer->text(reinterpret_cast<const char*>(domain));
-    writer->append(marker);
-  });
-  return id;
-}
-
-template <typename Message>
 void mark(Domain domain, Message message) {
-  record(Mark::instant, ++last_id, domain, message);
+  record(add_mark, domain, message);
 }
 
 template <typename Message>
 nvtxRangeId_t start(Domain domain, Message message) {
-  return record(Mark::open, ++last_id, domain, message);
+  return record([](std::string_view name, const char* domain) { return open_range(name, domain); }, domain, message);
 }
 
-void end(Domain domain, nvtxRangeId_t id) { record(Mark::close, id, domain, ""); }
+void end(Domain, nvtxRangeId_t id) { close_range(id); }
 
 Stack* this_stack() {
   static pthread_key_t key;

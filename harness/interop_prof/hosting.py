@@ -41,9 +41,9 @@ def step_aside(name: bytes) -> None:
         _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
 
 
-def tell_collector(function: str, *arguments: bytes | None) -> None:
+def tell_collector(function: str) -> None:
     """Calls a function of collector/early_start.cpp. A host also runs without the collector."""
     import ctypes
 
     if found := getattr(ctypes.CDLL(None), f"interop_prof_{function}", None):
-        found(*arguments)
+        found()

@@ -111,6 +111,8 @@ class Agent:
     """Whether a frame only passes its call on to the next, which is another method of the same type."""
     launchers: Sequence[str] = ()
     """The `main` methods by which the runtime starts a program, and which are not the program's own."""
+    starter: str | None = None
+    """The function that a launcher looks up to start the runtime. It takes three pointers, and returns 0."""
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,8 @@ class Runtime:
     """A TOML file that words the fixes of advice for this runtime and its GPU libraries."""
     symbols: Sequence[str] = ()
     """What a program exports if the runtime is linked into it, and so has no `library`."""
+    paths: Mapping[str, Callable[[], Path]] = field(default_factory=dict)
+    """The files that users build against, by the name that `interop-prof path` takes."""
 
     @property
     def marks(self) -> Sequence[str]:

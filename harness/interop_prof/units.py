@@ -1,4 +1,7 @@
-"""Numbers as people read them."""
+"""Numbers as people read and type them."""
+
+import re
+from decimal import Decimal
 
 MISSING = "-"
 
@@ -48,3 +51,25 @@ def seconds(nanoseconds: int) -> str:
     """A moment of a run, exactly: `1.5 s`."""
     whole, fraction = divmod(nanoseconds, 10**9)
     return f"{whole}.{fraction:09d}".rstrip("0").removesuffix(".") + " s"
+
+
+NANOSECONDS = {"": 10**9, "s": 10**9, "ms": 10**6, "us": 10**3, "µs": 10**3, "ns": 1}
+LONGEST = 10**18
+"""About 30 years."""
+
+
+def time_range(text: str) -> tuple[int, int | None]:
+    """Reads `FROM:TO`, in nanoseconds."""
+    time = rf"\s*(?:(-?(?:[0-9]+\.?[0-9]*|\.[0-9]+))\s*({'|'.join(NANOSECONDS)}))?\s*"
+    if found := re.fullmatch(f"{time}:{time}", text):
+        start, start_unit, end, end_unit = found.groups("")
+        first = _nanoseconds(start or "0", start_unit or end_unit)
+        last = _nanoseconds(end, end_unit or start_unit) if end else None
+        # Only the run can say whether a time from its start comes before a time from its end.
+        if last is None or first < last or last < 0 <= first:
+            return first, last
+    raise ValueError(f"{text!r} is not a start and a later end, such as 1.5s:2s or 200ms:")
+
+
+def _nanoseconds(number: str, unit: str) -> int:
+    return max(-LONGEST, min(int(Decimal(number) * NANOSECONDS[unit]), LONGEST))

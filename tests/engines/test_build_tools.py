@@ -13,6 +13,7 @@ from running import BUILD, ROOT, TARGETS
 MAVEN = ROOT / ".toolchains/oldest/bin/mvn"
 REPOSITORY = ROOT / ".toolchains/maven-repository"
 TWO_FORKS = ["-DforkCount=2", "-DreuseForks=false"]
+TESTS = {"FewLaunchesTest.finish": 3, "ManyLaunchesTest.finish": 40}
 NO_REGISTRY = "<configuration><packageSources><clear /></packageSources></configuration>"
 
 
@@ -32,6 +33,7 @@ def test_mvn_test_has_the_forked_jvms_and_not_maven(shell, cuda, mvn, options, j
     assert "Corrupted" not in outcome.stdout  # Surefire's word for stray output of a forked JVM.
     assert (report["verdict"], launches(report), codes(report)) == ("complete", (43, 43, 0), [])
     assert [(each["runtime"], each["exit"]["status"]) for each in report["processes"]] == [("jvm", 0)] * jvms
+    assert {row["name"]: row["launches"] for row in report["ranges"]} == TESTS
 
 
 def test_a_baseline_guards_a_junit_suite(shell, cuda, mvn):
@@ -90,6 +92,7 @@ def test_gradles_configuration_cache_keeps_no_runs_variables(shell, cuda, gradle
     for _ in range(2):
         outcome, report = shell.profile("exec", *gradle, daemon)
         assert (outcome.status, report["verdict"], launches(report)) == (0, "complete", (43, 43, 0)), outcome
+        assert {row["name"]: row["launches"] for row in report["ranges"]} == TESTS
     plain = shell.run(*gradle, daemon)
     assert (plain.status, "interop-prof" in plain.stdout + plain.stderr) == (0, False), plain
     assert "Reusing configuration cache" in plain.stdout

@@ -67,7 +67,7 @@ def test_ranges_nest_on_their_thread_and_only_a_straddler_moves(record, shell, c
     trace = events(run)
     names = {event["tid"]: event["args"]["name"] for event in trace if event["name"] == "thread_name"}
     tracks = [
-        names[event["tid"]].removeprefix("NVTX, thread 7") for event in trace if event.get("cat") == "nvtx"
+        names[event["tid"]].removeprefix("Ranges, thread 7") for event in trace if event.get("cat") == "nvtx"
     ]
     assert tracks == ["", "", "", " (overlap 1)", ""]
 

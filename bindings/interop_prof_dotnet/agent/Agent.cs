@@ -12,13 +12,14 @@ static unsafe class Agent
 {
     const int MostFrames = 1024;
 
-    /// <summary>Passes the next three methods to the native function at <paramref name="take"/>.</summary>
+    /// <summary>Passes the methods that native code calls to the native function at <paramref name="take"/>.</summary>
     public static void Introduce(nint take)
     {
         delegate* unmanaged<void*, void> showModes = &ShowModes;
         delegate* unmanaged<void*, void*, void*, int> walk = &Walk;
         delegate* unmanaged<void*, nint, int, int, void*, int> name = &Name;
-        ((delegate* unmanaged<void*, void*, void*, void>)take)(showModes, walk, name);
+        delegate* unmanaged<void*, void*, void*, byte*, void> awaitLibrary = &Activities.AwaitLibrary;
+        ((delegate* unmanaged<void*, void*, void*, void*, void>)take)(showModes, walk, name, awaitLibrary);
     }
 
     /// <summary>Calls <paramref name="look"/> twice: with 1 in cooperative mode, then with 0 outside it.</summary>

@@ -25,11 +25,15 @@ constexpr intptr_t kUnmanagedCallersOnly = -1;
 
 constexpr char kAssembly[] = "InteropProf.Agent.dll";
 constexpr char kType[] = "InteropProf.Agent, InteropProf.Agent";
+constexpr char kActivities[] = "InteropProf.Activities, InteropProf.Agent";
 
 using ShowModes = void(void (*look)(int cooperative));
 using Walk = int(void (*add)(ManagedStack*, const char*, int, int, int), void (*map)(int, int, Mapping*), ManagedStack*);
 using Name = int(void (*add)(ManagedStack*, const char*, int, int, int), uintptr_t module, int token, int offset,
                  ManagedStack*);
+using AwaitLibrary = void(decltype(InteropProfCollector::open_range) open, void (*close)(uint64_t), void (*enter)(uint64_t),
+                          const char* sources);
+AwaitLibrary* await_library;
 ShowModes* show_modes;
 Walk* walk;
 Name* name;
@@ -48,6 +52,7 @@ int load_functions(GetRuntimeDelegate* get_delegate, const std::string& path) {
   if (int error = get_delegate(nullptr, kLoadAssemblyAndGetFunctionPointer, &load)) return error;
   if (int error = load(path.c_str(), kType, "ShowModes", kUnmanagedCallersOnly, nullptr, &show_modes)) return error;
   if (int error = load(path.c_str(), kType, "Name", kUnmanagedCallersOnly, nullptr, &name)) return error;
+  if (int error = load(path.c_str(), kActivities, "AwaitLibrary", kUnmanagedCallersOnly, nullptr, &await_library)) return error;
   return load(path.c_str(), kType, "Walk", kUnmanagedCallersOnly, nullptr, &walk);
 }
 
@@ -101,9 +106,7 @@ std::string load_as_startup_hook(const std::string& path) {
          "StartupHookSupport on, for a .NET no older than the SDK that built interop-prof";
 }
 
-}  // namespace
-
-std::string load_managed_part() {
+std::string load() {
   std::string path = assembly_path();
   if (access(path.c_str(), R_OK) != 0)
     return "interop-prof was built without a .NET SDK. Put the `dotnet` of SDK 8 on PATH, and install it again";
@@ -111,6 +114,17 @@ std::string load_managed_part() {
   std::string why = hostfxr ? load_through_hostfxr(hostfxr, path) : load_as_startup_hook(path);
   if (why.empty()) show_modes(look_for_mode);
   return why;
+}
+
+}  // namespace
+
+std::string load_managed_part() {
+  static const std::string* why = new std::string(load());
+  return *why;
+}
+
+void await_activities(const InteropProfCollector& collector, const char* sources) {
+  await_library(collector.open_range, collector.close_range, collector.enter_range, sources);
 }
 
 bool in_cooperative_mode() {
@@ -132,7 +146,8 @@ Frame name_method(uintptr_t module, uint32_t token, int32_t offset) {
 
 }  // namespace dotnet
 
-EXPORTED void interop_prof_take_managed_part(dotnet::ShowModes* show_modes, dotnet::Walk* walk, dotnet::Name* name) {
-  dotnet::show_modes = show_modes, dotnet::walk = walk, dotnet::name = name;
+EXPORTED void interop_prof_take_managed_part(dotnet::ShowModes* show_modes, dotnet::Walk* walk, dotnet::Name* name,
+                                             dotnet::AwaitLibrary* await_library) {
+  dotnet::show_modes = show_modes, dotnet::walk = walk, dotnet::name = name, dotnet::await_library = await_library;
   dotnet::hook_ran = true;
 }

@@ -8,8 +8,11 @@
 
 namespace dotnet {
 
-// Returns why it could not, and the cure, or an empty string.
+// Returns why it could not, and the cure, or an empty string. Only the first call tries.
 std::string load_managed_part();
+
+// `sources` is null, or has the patterns of --activities with commas between.
+void await_activities(const InteropProfCollector& collector, const char* sources);
 
 // True inside a P/Invoke that has SuppressGCTransition. The runtime aborts if such a thread calls back.
 bool in_cooperative_mode();

@@ -8,6 +8,7 @@
 #include <map>
 #include <mutex>
 
+#include "activities.h"
 #include "guest.h"
 #include "profiling_api.h"
 
@@ -117,6 +118,11 @@ Result unloading(void*, uintptr_t) {
   return kOk;
 }
 
+Result module_loaded(void*, uintptr_t module, Result status) {
+  if (status == kOk) collector::quietly([&] { notice_module(module); });
+  return kOk;
+}
+
 Result module_unloading(void* self, uintptr_t module) {
   unloading(self, module);
   auto& unloaded = collector::immortal<UnloadedModules>();
@@ -148,6 +154,7 @@ struct Profiler : Object {
     set(kRuntimeSuspendStarted, suspend_started);
     set(kRuntimeThreadSuspended, thread_suspended);
     set(kRuntimeResumeStarted, resume_started);
+    set(kModuleLoadFinished, module_loaded);
     set(kModuleUnloadStarted, module_unloading);
     set(kDynamicMethodUnloaded, unloading);
   }

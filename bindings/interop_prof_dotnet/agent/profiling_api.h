@@ -21,6 +21,7 @@ enum Place {
   kGetThreadInfo = 12,
   kGetCurrentThreadId = 13,
   kGetFunctionInfo = 15,
+  kGetModuleInfo = 20,
   kDoStackSnapshot = 36,
   kEnumThreads = 71,
   kSetEventMask2 = 82,
@@ -32,6 +33,7 @@ enum Place {
   // ICorProfilerCallback11
   kInitialize = 3,
   kShutdown = 4,
+  kModuleLoadFinished = 14,
   kModuleUnloadStarted = 15,
   kThreadDestroyed = 30,
   kThreadAssignedToOsThread = 31,

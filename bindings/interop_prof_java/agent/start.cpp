@@ -1,6 +1,7 @@
 #include "agent.h"
 #include "attaching.h"
 #include "guest.h"
+#include "ranges.h"
 #include "walking.h"
 
 EXPORTED InteropProfWalker interop_prof_start_agent(const InteropProfCollector* collector) {
@@ -11,4 +12,9 @@ EXPORTED InteropProfWalker interop_prof_start_agent(const InteropProfCollector* 
 
 EXPORTED void interop_prof_start_agent_early(const InteropProfCollector* collector) {
   collector::quietly([&] { jvm::find_jvm(*collector); });
+}
+
+// The second argument of JNI_CreateJavaVM is where it has put the thread's JNIEnv.
+EXPORTED void interop_prof_meet_runtime(const InteropProfCollector* collector, void* started) {
+  jvm::offer_ranges(*collector, *static_cast<JNIEnv**>(started));
 }

@@ -4,6 +4,7 @@
 -- name: gaps
 -- No long gap fits between two starts in one slice of its own length, so a slice can stand for all the work
 -- that starts in it. That leaves far fewer rows to sort. A gap that reaches into the selection counts for that part.
+-- Of a range or a method, a gap counts only if it ends in that time, and only since that last began.
 CREATE TEMP TABLE gaps AS
 WITH slices AS (
     SELECT {process: process, api: api, device: device} AS lane, start_ns, end_ns, opening, closing
@@ -12,10 +13,12 @@ WITH slices AS (
           FROM recorded.work WHERE duration_ns IS NOT NULL GROUP BY process, api, device, start_ns // $long_gap)
 )
 FROM (
-    SELECT unnest(lane), internal.clipped(lane.process, gap.idle_from) AS idle_from,
+    SELECT unnest(lane), internal.clipped(lane.process, greatest(gap.idle_from, times.start_ns)) AS idle_from,
            internal.clipped(lane.process, gap.idle_until) AS idle_until, gap.idle_until AS resumed_ns,
            closing AS after_stack, opening AS correlation
-    FROM internal.gaps('slices') AS gap WHERE gap.idle_until - gap.idle_from >= $long_gap
+    FROM (FROM internal.gaps('slices') WHERE idle_until - idle_from >= $long_gap) AS gap
+    ASOF JOIN internal.times ON times.process = lane.process AND gap.idle_until >= times.start_ns
+    WHERE gap.idle_until <= times.end_ns AND gap.idle_until - times.start_ns >= $long_gap
 ) WHERE idle_until > idle_from;
 
 -- name: causes

@@ -10,15 +10,26 @@ from pathlib import Path
 from interop_prof.analysis.advice.adviser import advise
 from interop_prof.analysis.idle import explain_idle
 from interop_prof.analysis.profile import Advice, Profile
-from interop_prof.analysis.selection import EVERYTHING, Selection, Window, narrow, select_everything
+from interop_prof.analysis.ranges import Range, summarise_ranges
+from interop_prof.analysis.selection import (
+    EVERYTHING,
+    Selection,
+    Window,
+    describe,
+    extent_of,
+    narrow,
+    select_everything,
+)
 from interop_prof.analysis.sites import Sites
 from interop_prof.analysis.time.account import take_account
 from interop_prof.analysis.time.first_fix import HotSpot, first_fix
 from interop_prof.analysis.time.results import Account
 from interop_prof.analysis.totals import measure
 from interop_prof.analysis.verdict import Judgement, judge
+from interop_prof.errors import ProfilerError
 from interop_prof.runfile.open import open_run
 from interop_prof.runfile.sql import Connection, script
+from interop_prof.units import duration
 
 
 @contextlib.contextmanager
@@ -39,11 +50,33 @@ class Analysis:
 
     def __init__(self, run: Connection, path: Path, selection: Selection, folds: Sequence[str]) -> None:
         self.run, self.path, self.sites = run, path, Sites(run)
+        self.selection = selection
         self.window: Window | None = None
         select_everything(run, folds)
-        if selection.time_range:
+        if selection != EVERYTHING:
             self.whole = measure(run)
-            self.window = narrow(run, selection.time_range)
+            self.window = self._narrow()
+        self.selected = describe(selection, self.window)
+        """The selection in words, or None for the whole run."""
+
+    def _narrow(self) -> Window | None:
+        try:
+            return narrow(self.run, self.selection)
+        except ProfilerError as error:
+            raise ProfilerError(f"in {self.path}, {error}") from None
+
+    @property
+    def why_empty(self) -> str | None:
+        """Of a time range that holds nothing. Any other selection that matches nothing is refused at once."""
+        if not self.window or extent_of(self.run, "selected"):
+            return None
+        _, end = extent_of(self.run) or (None, None)
+        return f"nothing was recorded in that time range. The run ends at {duration(end)}."
+
+    def refuse_if_empty(self) -> None:
+        """So that no gate passes on it."""
+        if why := self.why_empty:
+            raise ProfilerError(f"in {self.path}, {why}")
 
     @cached_property
     def whole(self) -> Profile:
@@ -72,7 +105,13 @@ class Analysis:
     def account(self) -> Account | None:
         """None if the run lacks its elapsed time."""
         with self.run.cursor() as own:
-            return take_account(own, self.sites)
+            return take_account(own, self.sites, self.selection)
+
+    @cached_property
+    def ranges(self) -> list[Range]:
+        """By name, the longest in total first."""
+        with self.run.cursor() as own:
+            return summarise_ranges(own, self.sites, self.selection)
 
     @cached_property
     def first_fix(self) -> Advice | HotSpot | None:

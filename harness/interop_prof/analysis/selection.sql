@@ -12,12 +12,20 @@ CREATE MACRO internal.is_selected(process, start_ns, duration_ns) AS true;
 -- The moment of the selection that is nearest to a time on a process's clock.
 CREATE MACRO internal.clipped(process, time_ns) AS time_ns;
 
+-- The stretches of each process's clock in which the chosen ranges or methods, or their work, were under way.
+CREATE VIEW internal.times AS SELECT process, -(1::BIGINT << 61) AS start_ns, 1::BIGINT << 61 AS end_ns FROM recorded.processes;
+
+-- name: source
+-- The source is the schema `recorded`, or the schema `owned` of owners.sql.
 -- The calls behind the selected work, wherever in time they lie, and the selected calls that have no work.
-CREATE VIEW selected.submissions AS FROM recorded.calls;
+CREATE OR REPLACE VIEW selected.submissions AS FROM {source}.calls;
+
+-- name: owned
+CREATE OR REPLACE VIEW selected.allocations AS FROM internal.lifetimes SEMI JOIN selected.calls USING (process, api, correlation);
 
 -- name: table
 -- For each table that has times.
-CREATE VIEW selected.{table} AS FROM recorded.{table} WHERE internal.is_selected(process, start_ns, duration_ns);
+CREATE OR REPLACE VIEW selected.{table} AS FROM {source}.{table} WHERE internal.is_selected(process, start_ns, duration_ns);
 
 -- name: time_range
 -- A map, since a join would lose the order in which a thread's calls are stored.
@@ -36,7 +44,7 @@ THEN least(greatest(time_ns, {since} - internal.offset_of(process)), {until} - i
 
 -- Work that lost its timing goes with its call.
 CREATE OR REPLACE VIEW selected.work AS
-FROM recorded.work WHERE internal.is_selected(process, start_ns, duration_ns)
+FROM {source}.work WHERE internal.is_selected(process, start_ns, duration_ns)
 UNION ALL
 FROM (FROM recorded.work WHERE start_ns IS NULL) SEMI JOIN selected.calls USING (process, api, correlation);
 

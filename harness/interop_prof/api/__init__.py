@@ -11,6 +11,7 @@ from interop_prof.api.results import (
     Kernel,
     Launches,
     Leak,
+    Range,
     Synchronisations,
 )
 from interop_prof.api.run import Run
@@ -30,6 +31,7 @@ __all__ = [
     "Launches",
     "Leak",
     "ProfilerError",
+    "Range",
     "Run",
     "Synchronisations",
     "open_run",

@@ -62,6 +62,20 @@ class Copies:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Range:
+    """The ranges of one name, and the work that was submitted inside them."""
+
+    name: str
+    domain: str | None
+    count: int
+    total_ns: int | None
+    median_ns: float | None
+    p99_ns: int | None
+    launches: int
+    gpu_ns: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Synchronisations:
     """The calls of one function that waits for a device."""
 

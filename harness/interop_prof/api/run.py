@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, get_args
 
+from interop_prof.analysis.selection import EVERYTHING, Selection
 from interop_prof.api import results
 from interop_prof.api.describing import Group, mismatch
 from interop_prof.baselines.checking import check
@@ -32,12 +33,25 @@ class Run:
     leaks: tuple[results.Leak, ...] = field(repr=False)
     failed_calls: tuple[results.FailedCalls, ...] = field(repr=False)
     last_call: results.Call | None = field(repr=False)
+    elapsed_ns: int | None = field(default=None, repr=False)
+    ranges: tuple[results.Range, ...] = field(default=(), repr=False)
     stdout: str = field(default="", repr=False)
     """A run file holds no output, so this and `stderr` are empty unless the API started the program."""
     stderr: str = field(default="", repr=False)
+    _selection: Selection = field(default=EVERYTHING, repr=False, compare=False)
     _updates_baselines: bool = field(default=False, repr=False, compare=False)
     _folder: object = field(default=None, repr=False, compare=False)
     """Keeps a temporary run file for as long as the run."""
+
+    def select(
+        self, *, time_range: str | None = None, range: str | None = None, within: str | None = None
+    ) -> "Run":
+        """A part of this run, as the options of those names choose it. The verdict stays the whole run's."""
+        from interop_prof.api.stored import narrowed, read_run
+
+        part = read_run(self.path, narrowed(self._selection, time_range, range, within))
+        kept = ("stdout", "stderr", "_updates_baselines", "_folder")
+        return replace(part, **{name: getattr(self, name) for name in kept})
 
     def assert_launches(
         self, count: int | None = None, *, at_most: int | None = None, kernel: str | None = None
@@ -85,7 +99,7 @@ class Run:
 
     def assert_matches_baseline(self, path: str | os.PathLike[str], *, update: bool = False) -> None:
         """As `interop-prof check`. With `update`, records the baseline instead."""
-        comparison = check(self.path, Path(path), update or self._updates_baselines)
+        comparison = check(self.path, Path(path), update or self._updates_baselines, self._selection)
         if not comparison.passed:
             raise AssertionError(comparison.message)
 

@@ -2,19 +2,42 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, Literal, cast
 
+from interop_prof import units
 from interop_prof.analysis import calls
 from interop_prof.analysis import profile as stored
+from interop_prof.analysis.ranges import Range
 from interop_prof.analysis.run import Analysis, analyse
+from interop_prof.analysis.selection import EVERYTHING, Selection
 from interop_prof.api import results
 from interop_prof.api.run import Run
 
 
-def open_run(path: str | os.PathLike[str]) -> Run:
-    """Reads a run file or a spool. It needs no GPU, Java or .NET, and leaves nothing open."""
-    with analyse(Path(path)) as analysis:
+def open_run(
+    path: str | os.PathLike[str],
+    *,
+    time_range: str | None = None,
+    range: str | None = None,
+    within: str | None = None,
+) -> Run:
+    """Reads a run file or a spool, or a part of it. It needs no GPU or runtime, and leaves nothing open."""
+    return read_run(Path(path), narrowed(EVERYTHING, time_range, range, within))
+
+
+def narrowed(
+    selection: Selection, time_range: str | None, pattern: str | None, within: str | None
+) -> Selection:
+    given: dict[str, Any] = {"range": pattern, "within": within}
+    given["time_range"] = None if time_range is None else units.time_range(time_range)
+    return replace(selection, **{name: value for name, value in given.items() if value is not None})
+
+
+def read_run(path: Path, selection: Selection) -> Run:
+    with analyse(path, selection) as analysis:
+        analysis.refuse_if_empty()
         return _read(analysis)
 
 
@@ -34,7 +57,14 @@ def _read(analysis: Analysis) -> Run:
         leaks=tuple(results.Leak(**_group(g), bytes=g.bytes) for g in calls.leaks(run)),
         failed_calls=tuple(results.FailedCalls(**_group(g), error=str(g.error)) for g in calls.failures(run)),
         last_call=_call(last) if (last := calls.last_call(run)) else None,
+        elapsed_ns=analysis.account.elapsed_ns if analysis.account else None,
+        ranges=tuple(map(_range, analysis.ranges)),
+        _selection=analysis.selection,
     )
+
+
+def _range(row: Range) -> results.Range:
+    return results.Range(**{each.name: getattr(row, each.name) for each in fields(results.Range)})
 
 
 def _kernel(profile: stored.Profile, kernel: stored.Kernel) -> results.Kernel:

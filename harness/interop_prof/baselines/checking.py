@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from interop_prof.analysis.run import Analysis, analyse
+from interop_prof.analysis.selection import EVERYTHING, Selection
 from interop_prof.analysis.sequence import lacks_some_arguments
 from interop_prof.baselines.differences import differences
 from interop_prof.baselines.folding import Repeat, unfold
@@ -24,10 +25,13 @@ class Comparison:
     """What matched or was recorded, the differences, or why the run cannot be compared."""
 
 
-def check(run_path: Path, baseline_path: Path, update: bool = False) -> Comparison:
+def check(
+    run_path: Path, baseline_path: Path, update: bool = False, selection: Selection = EVERYTHING
+) -> Comparison:
     baseline = Baseline() if update and not _has_content(baseline_path) else read_baseline(baseline_path)
     masks = masks_of(baseline.steps)
-    with analyse(run_path) as analysis:
+    with analyse(run_path, selection) as analysis:
+        analysis.refuse_if_empty()
         judgement, has_arguments = analysis.judgement, analysis.is_recorded("calls.arguments")
         reasons = "".join(f"\n{each.code}: {each.message}" for each in judgement.diagnostics)
         if judgement.verdict != "complete":
@@ -45,14 +49,15 @@ def check(run_path: Path, baseline_path: Path, update: bool = False) -> Comparis
         if update:
             return Comparison(True, _record(analysis, baseline_path, has_arguments, masks) + reasons)
         found = read_sequences(analysis, baseline.with_arguments, masks)
+    checked = f"{run_path}, {analysis.selected}," if analysis.selected else str(run_path)
     expected = [
         unfold(_masked(items, masks)) for count, items in baseline.sequences if items for _ in range(count)
     ]
     if diff := differences(expected, found):
-        return Comparison(False, "\n".join([f"--- {baseline_path}", f"+++ {run_path}", *diff]) + reasons)
-    return Comparison(
-        True, f"{run_path} matches {baseline_path}: {counted(sum(map(len, expected)), 'step')}."
-    )
+        return Comparison(
+            False, "\n".join([f"--- {baseline_path}", f"+++ {checked.removesuffix(',')}", *diff]) + reasons
+        )
+    return Comparison(True, f"{checked} matches {baseline_path}: {counted(sum(map(len, expected)), 'step')}.")
 
 
 def _has_content(path: Path) -> bool:

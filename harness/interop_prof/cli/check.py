@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from interop_prof.cli import options
+from interop_prof.cli.selection_options import add_selection_options, selection_of
 from interop_prof.terminal import printable
 
 
@@ -18,12 +19,13 @@ def register(commands: options.Commands) -> None:
     parser.add_argument(
         "--update", action="store_true", help="write the baseline from the run, keeping its masks"
     )
+    add_selection_options(parser)
     parser.set_defaults(handle=check)
 
 
 def check(arguments: argparse.Namespace) -> int:
     from interop_prof.baselines import checking
 
-    comparison = checking.check(arguments.run, arguments.baseline, arguments.update)
+    comparison = checking.check(arguments.run, arguments.baseline, arguments.update, selection_of(arguments))
     print(*map(printable, comparison.message.split("\n")), sep="\n")
     return 0 if comparison.passed else 1

@@ -13,7 +13,10 @@ from interop_prof.errors import ProfilerError
 from interop_prof.hosting import undo_locale_coercion
 from interop_prof.terminal import silence, tell
 
-COMMANDS = ("run", "report", "query", "diff", "check", "merge", "env", "metrics", "doctor", "completion")
+COMMANDS = (
+    *("run", "report", "query", "diff", "check", "merge"),
+    *("env", "path", "metrics", "doctor", "completion"),
+)
 """Modules beside this one, in the order of --help."""
 
 

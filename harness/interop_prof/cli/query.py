@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from interop_prof.cli import options
+from interop_prof.cli.selection_options import add_selection_options, selection_of
 from interop_prof.terminal import working, write_utf8
 
 
@@ -18,6 +19,7 @@ def register(commands: options.Commands) -> None:
     parser.add_argument("run", metavar="RUN", type=Path, help="a run file, or a spool folder")
     parser.add_argument("sql", metavar="SQL", help="one query, in DuckDB's dialect")
     parser.add_argument("--format", choices=["text", "csv"], default="text", help="default: text")
+    add_selection_options(parser)
     options.add_fold_option(parser)
     parser.set_defaults(handle=query)
 
@@ -32,7 +34,7 @@ def query(arguments: argparse.Namespace) -> int:
     if arguments.format == "csv":
         write_utf8()
     with (
-        analyse(arguments.run, folds=arguments.fold) as analysis,
+        analyse(arguments.run, selection_of(arguments), arguments.fold) as analysis,
         working("Running the query", beside=sys.stdout),
     ):
         warn_unless_complete(analysis)

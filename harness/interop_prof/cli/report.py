@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from interop_prof import reports
 from interop_prof.cli import options
-from interop_prof.cli.selection_options import add_selection_options, selection_of, warn_if_empty
+from interop_prof.cli.selection_options import add_selection_options, selection_of
 from interop_prof.errors import ProfilerError, UsageError
 from interop_prof.files import replacing
 from interop_prof.reports.tables import TABLES
 from interop_prof.runfile.signature import refuse_a_run_file
-from interop_prof.terminal import working, write_utf8
+from interop_prof.terminal import tell, working, write_utf8
 
 if TYPE_CHECKING:
     from interop_prof.analysis.run import Analysis
@@ -23,6 +23,7 @@ def register(commands: options.Commands) -> None:
         "interop-prof report app.iprof",
         "interop-prof report app.iprof -o app.html",
         "interop-prof report app.iprof --format csv --table call-sites",
+        "interop-prof report app.iprof --range 'step*'",
         "interop-prof report app.iprof --time-range=-10s:",
         "interop-prof report app.iprof --time-range 1.5s:1.6s -o detail.trace.json",
     ]
@@ -50,7 +51,8 @@ def report(arguments: argparse.Namespace) -> int:
         raise UsageError(f"--table is for csv and text, and the format is {name}. Add --format csv.")
     selection, with_command = selection_of(arguments), not arguments.no_command_line
     with analyse(arguments.run, selection, arguments.fold, with_command=with_command) as analysis:
-        warn_if_empty(analysis)
+        if why := analysis.why_empty:
+            tell(why)
         write_report(analysis, name, arguments.output, arguments.table)
     return 0
 

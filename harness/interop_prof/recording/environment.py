@@ -57,9 +57,10 @@ def _joined(*paths: str | None) -> str:
 
 
 def _agent_variables(recording: Recording, inherited: Mapping[str, str], links: Path) -> dict[str, str]:
-    variables = {}
+    variables = {"INTEROP_PROF_STARTERS": ","}
     for runtime in runtimes.installed().values():
         if agent := runtime.agent:
+            variables["INTEROP_PROF_STARTERS"] += f"{agent.starter}," if agent.starter else ""
             variables[f"INTEROP_PROF_AGENT_{runtime.name}"] = path = loadable_agent(agent.library, links)
             own = agent.variables(inherited, recording.call_sites)
             variables |= {name: value.replace(str(agent.library), path) for name, value in own.items()}

@@ -2,7 +2,7 @@
 
 import argparse
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -26,6 +26,13 @@ def seconds(text: str) -> float:
 
 def _gigabytes(text: str) -> int:
     return round(_positive(text, "gigabytes") * 1e9)
+
+
+class _Append(argparse.Action):
+    """argparse's own would need a list as its default, which a frozen field cannot have."""
+
+    def __call__(self, _: Any, namespace: argparse.Namespace, value: Any, option: Any = None) -> None:
+        setattr(namespace, self.dest, (*getattr(namespace, self.dest), value))
 
 
 def _setting(
@@ -77,6 +84,18 @@ class Recording:
             "HOST_SAMPLES",
             lambda on: "1" if on else "",
             no_host_samples={"action": "store_false", "help": "do not sample host code"},
+        ),
+    )
+    activities: Sequence[str] = field(
+        default=(),
+        metadata=_setting(
+            "ACTIVITIES",
+            ",".join,
+            activities={
+                "metavar": "PATTERN",
+                "action": _Append,
+                "help": ".NET: make each Activity of a matching ActivitySource a range; * matches any text",
+            },
         ),
     )
     exit_wait: float = field(

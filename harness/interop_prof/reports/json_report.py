@@ -9,9 +9,11 @@ from typing import Any, TextIO
 
 from interop_prof.analysis.limits import limit_of
 from interop_prof.analysis.profile import Advice, Idle, IdleCause, Kernel, Process, Profile, Transfer
+from interop_prof.analysis.ranges import Range
 from interop_prof.analysis.run import Analysis
 from interop_prof.analysis.time.results import Account
 from interop_prof.reports.text.account import doing, first_fix
+from interop_prof.reports.text.ranges import slowest_turn
 
 Record = dict[str, Any]
 SITE = "method file line"
@@ -58,7 +60,7 @@ def document(analysis: Analysis) -> Record:
         "allocations": _rows(profile.allocations, "memory count bytes"),
         "api_calls": _rows(profile.api_calls, "name api count failed total_ns max_ns"),
         "failed_calls": _rows(profile.failed_calls, f"{SITE} function kernel status error count"),
-        "ranges": _rows(profile.ranges, "name domain count total_ns"),
+        "ranges": [_range(analysis, each) for each in analysis.ranges],
         "pauses": _optional(profile.pauses, "count total_ns max_ns"),
         "idle": profile.idle and _idle(profile.idle),
         "not_recorded": {each.what: each.processes for each in profile.unrecorded},
@@ -73,9 +75,25 @@ def diagnostics(analysis: Analysis) -> list[Record]:
 
 def selection(analysis: Analysis) -> Record:
     """Only a report of a part of the run has this key."""
-    if window := analysis.window:
-        return {"selection": {"time_range": {"from_ns": window.since, "to_ns": window.until}}}
-    return {}
+    window, chosen = analysis.window, keys(analysis.selection, "range within")
+    chosen["time_range"] = window and {"from_ns": window.since, "to_ns": window.until}
+    return (
+        {"selection": {key: value for key, value in chosen.items() if value is not None}}
+        if analysis.selected
+        else {}
+    )
+
+
+def _range(analysis: Analysis, row: Range) -> Record:
+    turn = "number start_ns duration_ns launches gpu_ns parts"
+    slowest = row.slowest and {
+        **keys(row.slowest, f"{turn} part"),
+        "site": _optional(row.slowest.site, SITE),
+        "usual": keys(row.slowest.usual, turn),
+        "message": slowest_turn(analysis.account, row),
+    }
+    totals = "name domain count total_ns launches gpu_ns median_ns p99_ns max_ns parts"
+    return keys(row, totals) | {"slowest": slowest}
 
 
 def _time(analysis: Analysis, account: Account) -> Record:

@@ -15,9 +15,10 @@ QUALIFY start_ns < max(start_ns + greatest(duration_ns, 1)) OVER (
 ORDER BY key, start_ns;
 
 -- name: nestings
--- A range that was never closed outlasts all others.
+-- A range that was never closed outlasts all others. What lies before time zero is left out, as for host code below.
 CREATE OR REPLACE TEMP TABLE numbered_ranges AS
-SELECT *, row_number() OVER () AS id FROM ranges WHERE start_ns IS NOT NULL;
+SELECT * REPLACE (greatest(start_ns, 0) AS start_ns, duration_ns + least(start_ns, 0) AS duration_ns), row_number() OVER () AS id
+FROM ranges WHERE start_ns IS NOT NULL AND coalesce(start_ns + duration_ns >= 0, true);
 
 SELECT hash(process, thread) AS key, id, start_ns, coalesce(duration_ns, (1::BIGINT << 61) - start_ns) AS duration_ns
 FROM numbered_ranges ORDER BY key, start_ns, 4 DESC;
@@ -31,7 +32,7 @@ FROM (SELECT *, hash(process, lane) AS key FROM streamed_work) AS work
 LEFT JOIN overlapping USING (key, correlation, start_ns, duration_ns);
 
 CREATE OR REPLACE TEMP VIEW thread_ranges AS
-SELECT numbered_ranges.*, 'NVTX, thread ' || thread || coalesce(' (overlap ' || nullif(level, 0) || ')', '') AS track
+SELECT numbered_ranges.*, 'Ranges, thread ' || thread || coalesce(' (overlap ' || nullif(level, 0) || ')', '') AS track
 FROM numbered_ranges JOIN nesting USING (id);
 
 CREATE OR REPLACE TEMP VIEW host_calls AS

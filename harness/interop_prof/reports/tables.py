@@ -102,6 +102,18 @@ def _metrics(analysis: Analysis) -> Grid:
     return Grid(["Metric", "Value", "Unit", "Approximation", "Launches", "Kernel"], rows)
 
 
+def _ranges(analysis: Analysis) -> Grid:
+    rows = (
+        [
+            *(row.total_ns, row.count, _tenths(row.median_ns), row.p99_ns, row.max_ns),
+            *(row.launches, row.gpu_ns, row.domain, row.name),
+        ]
+        for row in analysis.ranges
+    )
+    times = [f"{name} (ns)" for name in ("Med", "P99", "Max")]
+    return Grid(["Total Time (ns)", "Count", *times, "Launches", "GPU Time (ns)", "Domain", "Name"], rows)
+
+
 def _trace(analysis: Analysis) -> Grid:
     return grid_of(analysis.views.execute(Path(__file__).with_name("trace.sql").read_text(encoding="utf-8")))
 
@@ -112,6 +124,7 @@ TABLES: dict[str, Callable[[Analysis], Grid]] = {
     "api-calls": _api_calls,
     "call-sites": _call_sites,
     "metrics": _metrics,
+    "ranges": _ranges,
     "trace": _trace,
 }
 DEFAULT_TABLE = "kernels"

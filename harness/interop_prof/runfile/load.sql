@@ -38,13 +38,28 @@ SELECT DISTINCT getvariable('process'), api_of(api), id, name, memory_bytes, nul
 FROM batch;
 
 -- name: marker
+-- Tests that run side by side cannot each own every thread.
 INSERT INTO ranges
-SELECT getvariable('process'), opened.thread, since_origin(opened.time),
-       if(mark_of(opened.mark) = 'instant', 0, span(opened.time, closed.time)), opened.name, opened.domain
-FROM batch AS opened
-LEFT JOIN (SELECT id, min(time) AS time FROM batch WHERE mark_of(mark) = 'close' GROUP BY id) AS closed USING (id)
-WHERE mark_of(opened.mark) != 'close'
-ORDER BY opened.time;
+WITH opened AS (
+    SELECT * REPLACE (reach_of(reach) AS reach), if(mark_of(mark) = 'instant', time, closed) AS ended
+    FROM batch LEFT JOIN (SELECT id, min(time) AS closed FROM batch WHERE mark_of(mark) = 'close' GROUP BY id) USING (id)
+    WHERE mark_of(mark) IN ('instant', 'open')
+), crowded AS (
+    SELECT id, true AS is_crowded FROM opened WHERE reach = 'process'
+    WINDOW earlier AS (ORDER BY time ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
+    QUALIFY time < max(coalesce(ended, 1e18::UBIGINT)) OVER earlier OR lead(time) OVER (ORDER BY time) < coalesce(ended, 1e18::UBIGINT)
+)
+SELECT getvariable('process'), thread, since_origin(time), span(time, ended), name, domain, if(is_crowded, 'thread', reach), id
+FROM opened LEFT JOIN crowded USING (id) ORDER BY time;
+
+INSERT INTO visits
+WITH RECURSIVE flows AS (FROM batch WHERE mark_of(mark) = 'open' AND reach_of(reach) = 'flow'), stays AS (
+    SELECT id, thread, time, lead(time) OVER (PARTITION BY thread ORDER BY time) AS until
+    FROM (FROM flows UNION ALL FROM batch WHERE mark_of(mark) = 'enter') QUALIFY id != 0
+    UNION ALL
+    SELECT parent, stays.thread, stays.time, until FROM stays JOIN flows USING (id) WHERE parent BETWEEN 1 AND id - 1
+)
+SELECT getvariable('process'), id, thread, since_origin(time), since_origin(until) FROM stays ORDER BY time;
 
 -- name: pause
 -- Those before the first GPU call are part of start-up.

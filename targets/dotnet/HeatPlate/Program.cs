@@ -15,6 +15,7 @@ static class Program
 {
     public const int Side = 1024, Cells = Side * Side, Radius = 2, Steps = 40;
     const int Cases = 1000, BlockSize = 256;
+    static readonly ActivitySource Ranges = new("InteropProf");
 
     static int Main(string[] args)
     {
@@ -47,6 +48,7 @@ static class Program
             double[] spread = Spread();
             return Enumerable.Range(0, Cases).All(number =>
             {
+                using Activity? range = Ranges.StartActivity("solve");
                 int source = number * Side + number, distance = number % 20;
                 return Math.Abs(solver.Solve(source, source + distance) - spread[0] * spread[distance]) < 1e-7;
             });

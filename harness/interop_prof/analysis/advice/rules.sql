@@ -3,11 +3,12 @@
 
 -- name: run
 -- For how much of the selection the processes used a GPU API.
-SELECT coalesce(sum(length), 0) FROM (
-    SELECT internal.clipped(process, max(start_ns + duration_ns)) - internal.clipped(process, min(start_ns)) AS length
+SELECT coalesce(sum(greatest(least(last, end_ns) - greatest(first, start_ns), 0)), 0) FROM (
+    SELECT process, internal.clipped(process, min(start_ns)) AS first, internal.clipped(process, max(start_ns + duration_ns)) AS last
     FROM (SELECT process, start_ns, duration_ns FROM recorded.calls
           UNION ALL SELECT process, start_ns, duration_ns FROM recorded.work WHERE duration_ns IS NOT NULL)
-    GROUP BY process);
+    GROUP BY process HAVING last IS NOT NULL)
+JOIN internal.times USING (process);
 
 -- name: runtimes
 SELECT process, runtime FROM recorded.processes;
@@ -97,7 +98,7 @@ WITH repeats AS (
 )
 SELECT process, api, stack, count(*) AS count, sum(duration_ns) AS at_stake_ns, arg_max(text, duration_ns) AS detail
 FROM repeats LEFT JOIN (SELECT process, id AS function, text FROM recorded.texts) USING (process, function)
-WHERE internal.is_selected(process, start_ns, duration_ns) GROUP BY ALL;
+SEMI JOIN selected.builds USING (process, thread, start_ns) GROUP BY ALL;
 
 -- name: round_trip
 -- An upload is needless if it has the bytes of the copy before it of the same device memory. The collector compares

@@ -1,16 +1,18 @@
 """Splits each process's life into parts, and adds the processes up."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from interop_prof.analysis.selection import Selection
 from interop_prof.analysis.sites import Sites
 from interop_prof.analysis.time.lines import lines_of
-from interop_prof.analysis.time.results import PARTS, Account, Part, Samples, Share
-from interop_prof.analysis.time.rounds import Rounds
-from interop_prof.analysis.time.spans import QUERIES, Stretch, measure
+from interop_prof.analysis.time.results import Account, Part, Samples, Share, Split
+from interop_prof.analysis.time.rounds import Rounds, SampleRows
+from interop_prof.analysis.time.scope import Scopes, read_scopes
+from interop_prof.analysis.time.spans import QUERIES, Measured, Stretch, measure
 from interop_prof.runfile.sql import Connection, records
 
 
@@ -34,25 +36,42 @@ class Life:
         return list(zip(clipped[::2], clipped[1::2], strict=False))
 
 
-def take_account(run: Connection, sites: Sites) -> Account | None:
+def take_account(run: Connection, sites: Sites, selection: Selection) -> Account | None:
     """Of the processes whose life was recorded. None if there is none."""
-    if not (lives := records(run, QUERIES["Life"], Life)):
+    scopes = None if selection.range is None else read_scopes(run, "FROM internal.chosen_stays")[0]
+    [whole] = split(run, selection, [scopes])
+    if not whole.processes:
         return None
-    shares, overlap_ns = [], 0
-    for life in lives:
-        totals, overlap = _split(run, life)
-        shares += [Share(life.process, stack, part, time) for (part, stack), time in totals.items() if time]
-        overlap_ns += overlap
     [(tracing_ns, is_sampled, *counts)] = run.execute(QUERIES["counts"]).fetchall()
-    parts = {part: sum(share.total_ns for share in shares if share.part == part) for part in PARTS}
-    samples = Samples(*counts) if is_sampled else None
-    return Account(len(lives), parts, overlap_ns, tracing_ns, samples, lines_of(run, sites, shares), shares)
+    samples, lines = Samples(*counts) if is_sampled else None, lines_of(run, sites, whole.shares)
+    return Account(whole.processes, whole.parts, whole.overlap_ns, tracing_ns, samples, lines, whole.shares)
 
 
-def _split(run: Connection, life: Life) -> tuple[Counter[tuple[Part, int]], int]:
-    rounds = Rounds(run, life.process)
-    moments = np.append(rounds.times, [life.ready, max(life.ending, life.ready)])
-    found = measure(run, life.process, life.stretches, moments)
+def split(run: Connection, selection: Selection, wanted: Sequence[Scopes | None]) -> list[Split]:
+    """The time of each within the selection, in one pass over the run. None is all of every process."""
+    found = [Split() for _ in wanted]
+    stacks = None if selection.within is None else set(run.execute("FROM internal.chosen_stacks").fetchall())
+    for life in records(run, QUERIES["Life"], Life):
+        samples, parts = SampleRows(run, life.process), []
+        for result, scopes in zip(found, wanted, strict=True):
+            if scopes is None or life.process in scopes:
+                scope = scopes[life.process] if scopes else None
+                rounds = samples.rounds(scope)
+                moments = np.append(rounds.times, [life.ready, max(life.ending, life.ready)])
+                parts.append((result, rounds, Measured(scope, moments)))
+        measure(run, life.process, life.stretches if parts else [], [each for *_, each in parts])
+        for result, rounds, measured in parts:
+            result.processes += 1
+            result.overlap_ns += measured.overlap_ns if stacks is None else 0
+            result.shares += [
+                Share(life.process, stack, part, time)
+                for (part, stack), time in _with_free_time(measured, rounds).items()
+                if time and (stacks is None or (life.process, stack) in stacks)
+            ]
+    return found
+
+
+def _with_free_time(found: Measured, rounds: Rounds) -> Counter[tuple[Part, int]]:
     ready, ending = found.free_before[-2:].tolist()
 
     def sampled(since: int, until: int) -> Iterator[tuple[tuple[Part, int], int]]:
@@ -62,4 +81,4 @@ def _split(run: Connection, life: Life) -> tuple[Counter[tuple[Part, int]], int]
         found.totals["start-up", stack] += time
     found.totals.update(dict(sampled(ready, ending)))
     found.totals["shutdown", 0] += found.free_ns - ending
-    return found.totals, found.overlap_ns
+    return found.totals

@@ -21,19 +21,26 @@ SELECT count(*) FROM recorded.calls WHERE process = {process};
 -- Times that cut the calls into slices of about one size.
 SELECT list_sort(approx_quantile(start_ns, {fractions}::FLOAT[])) FROM recorded.calls WHERE process = {process};
 
+-- name: work
+SELECT *, 0 AS thread, start_ns AS called_ns FROM recorded.work
+
+-- name: owned_work
+FROM recorded.work JOIN (SELECT process, api, correlation, thread, start_ns AS called_ns FROM recorded.calls WHERE delivered > 0)
+USING (process, api, correlation)
+
 -- name: spans
 -- The levels are those of spans.py. A span that never ended goes on to the end.
 WITH spans AS (
-    SELECT if(op = 'launch', 0, 1) AS level, 0 AS thread, start_ns, duration_ns, stack
-    FROM recorded.work WHERE process = {process} AND duration_ns IS NOT NULL
-    UNION ALL SELECT 2, 0, start_ns, duration_ns, NULL FROM recorded.overheads WHERE process = {process}
-    UNION ALL SELECT 2, 0, start_ns, duration_ns, NULL FROM (FROM recorded.calls WHERE process = {process} AND op = 'launch')
+    SELECT if(op = 'launch', 0, 1) AS level, thread, called_ns, start_ns, duration_ns, stack
+    FROM ({work}) WHERE process = {process} AND duration_ns IS NOT NULL
+    UNION ALL SELECT 2, 0, 0, start_ns, duration_ns, NULL FROM recorded.overheads WHERE process = {process}
+    UNION ALL SELECT 2, 0, 0, start_ns, duration_ns, NULL FROM (FROM recorded.calls WHERE process = {process} AND op = 'launch')
         SEMI JOIN (FROM recorded.work WHERE replayed) USING (process, api, correlation)
-    UNION ALL SELECT 3, 0, start_ns, duration_ns, NULL FROM recorded.pauses WHERE process = {process}
-    UNION ALL SELECT 4, 0, start_ns, duration_ns, stack FROM recorded.builds WHERE process = {process}
-    UNION ALL SELECT if(op = 'load', 4, 5), thread, start_ns, duration_ns, stack FROM recorded.calls WHERE process = {process}
+    UNION ALL SELECT 3, 0, 0, start_ns, duration_ns, NULL FROM recorded.pauses WHERE process = {process}
+    UNION ALL SELECT 4, thread, start_ns, start_ns, duration_ns, stack FROM recorded.builds WHERE process = {process}
+    UNION ALL SELECT if(op = 'load', 4, 5), thread, start_ns, start_ns, duration_ns, stack FROM recorded.calls WHERE process = {process}
 )
-SELECT level::TINYINT, coalesce(thread, 0)::UINTEGER, greatest(start_ns, {since})::BIGINT,
+SELECT level::TINYINT, coalesce(thread, 0)::UINTEGER, coalesce(called_ns, 0)::BIGINT, greatest(start_ns, {since})::BIGINT,
        least(start_ns + duration_ns, {until})::BIGINT, coalesce(stack, 0)::UINTEGER
 FROM spans WHERE start_ns < {until} AND coalesce(start_ns + duration_ns > {since}, true);
 

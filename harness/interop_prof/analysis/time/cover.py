@@ -47,3 +47,15 @@ class Cover:
 
     def within(self, starts: Array, ends: Array) -> Array:
         return self.before(ends) - self.before(starts)
+
+    def places(self, times: Array) -> Array:
+        """Of the times that are covered, among times that are in order."""
+        firsts = times.searchsorted(self.starts)
+        counts = times.searchsorted(self.ends) - firsts
+        return np.asarray(np.arange(counts.sum()) + np.repeat(firsts - (np.cumsum(counts) - counts), counts))
+
+    def outside(self, since: int, until: int) -> tuple[Array, Array]:
+        """The starts and ends of what is not covered between two times."""
+        return np.append(since, self.ends).clip(since, until), np.append(self.starts, until).clip(
+            since, until
+        )

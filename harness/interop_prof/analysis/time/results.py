@@ -1,7 +1,7 @@
 """The account of a run's time, or of a selection's."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from interop_prof.analysis.profile import Site
@@ -29,6 +29,19 @@ class Share:
     stack: int
     part: Part
     total_ns: int
+
+
+@dataclass
+class Split:
+    """Some time, by stack and part."""
+
+    processes: int = 0
+    overlap_ns: int = 0
+    shares: list[Share] = field(default_factory=list)
+
+    @property
+    def parts(self) -> dict[Part, int]:
+        return {part: sum(each.total_ns for each in self.shares if each.part == part) for part in PARTS}
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 import numpy as np
 
 from interop_prof.analysis.time.results import Part
+from interop_prof.analysis.time.scope import Owners, Scope
 from interop_prof.analysis.time.spans import QUERIES
 from interop_prof.runfile.correlation import Array
 from interop_prof.runfile.sql import Connection
@@ -14,17 +16,45 @@ OWN = 2
 """The worth of a stack that has the user's code, or could not be walked. Any other has 1, and none 0."""
 
 
-class Rounds:
-    """Says, for each round of sampling, which stacks its time goes to."""
+class SampleRows:
+    """Those of one process."""
 
     def __init__(self, run: Connection, process: int) -> None:
         found = run.execute(QUERIES["samples"], [process]).fetchnumpy()
-        rows = {name: np.asarray(column) for name, column in found.items()}
+        self._rows = {name: np.asarray(column) for name, column in found.items()}
+
+    @cached_property
+    def _owners(self) -> tuple[Owners, Array, Array]:
+        threads, times = self._rows["thread"], self._rows["start_ns"]
+        return (
+            Owners(threads, times, np.flatnonzero(threads)),
+            np.flatnonzero(threads == 0),
+            times[threads == 0],
+        )
+
+    def rounds(self, scope: Scope | None) -> "Rounds":
+        if not scope:
+            return Rounds(self._rows)
+        owners, rounds, times = self._owners
+        wanted = np.concatenate([rounds[:1], rounds[scope.time.places(times)], owners.rows(scope.stays)])
+        found = Rounds(_where(self._rows, np.unique(wanted)))
+        found.met_a_call &= ~found.has_a_sample  # The call may be that of a thread outside the scope.
+        return found
+
+
+class Rounds:
+    """Says, for each round of sampling, which stacks its time goes to."""
+
+    def __init__(self, rows: Mapping[str, Array]) -> None:
         is_round = rows["thread"] == 0
         self.times: Array = rows["start_ns"][is_round]
         self.met_a_call: Array = rows["running"][is_round]
         self._waiters = self._chosen_waiters(_where(rows, ~is_round & ~rows["running"] & (rows["worth"] > 0)))
         self._choose_runners(_where(rows, ~is_round & rows["running"]))
+
+    @property
+    def has_a_sample(self) -> Array:
+        return np.asarray((self._runners > 0) | (self._waiters[0] > 0))
 
     def _chosen_waiters(self, waits: Mapping[str, Array]) -> Array:
         """Of the threads in the user's code, one that uses the GPU, and then the one that woke first."""

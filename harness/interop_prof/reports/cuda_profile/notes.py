@@ -16,8 +16,8 @@ _VERDICTS = {
 
 def of_the_run(analysis: Analysis, config: Config) -> Iterator[str]:
     judgement = analysis.judgement
-    if analysis.window:
-        yield f"This log covers the run {analysis.window.words}."
+    if analysis.selected:
+        yield f"This log covers the run {analysis.selected}."
     if judgement.verdict in _VERDICTS:
         yield _VERDICTS[judgement.verdict]
     if judgement.verdict == "empty" and config.waits_for_start:

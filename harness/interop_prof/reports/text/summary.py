@@ -1,10 +1,9 @@
 """The summary for people: the verdict, the account of the time, and then the tables that bear it out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TextIO
 
 from rich.console import Console, RenderableType
-from rich.table import Table
 from rich.text import Text
 
 from interop_prof.analysis.profile import CallSite, Kernel, Profile, Transfer, Variant
@@ -12,6 +11,8 @@ from interop_prof.analysis.run import Analysis
 from interop_prof.reports.text.account import MOST_CALLERS, account_section
 from interop_prof.reports.text.advice import advice_section, idle_rows
 from interop_prof.reports.text.counters import counters_section
+from interop_prof.reports.text.ranges import ranges_section
+from interop_prof.reports.text.table import shortened, table
 from interop_prof.terminal import printable
 from interop_prof.units import MISSING, counted, duration, rate, size
 
@@ -31,7 +32,7 @@ def write(analysis: Analysis, stream: TextIO) -> None:
     with console.capture() as captured:  # Left to itself, rich exits with status 1 on a closed pipe.
         for line in _opening(analysis):
             console.print(line, soft_wrap=True)
-        for section in (*account_section(analysis), *_sections(profile)):
+        for section in (*account_section(analysis), *ranges_section(analysis), *_sections(profile)):
             console.print()
             console.print(section)
     stream.writelines(f"{line.rstrip()}\n" for line in captured.get().splitlines())
@@ -47,7 +48,7 @@ def _opening(analysis: Analysis) -> Iterator[Text]:
         yield Text.assemble((f"{diagnostic.code}: ", "bold"), "\n    ".join(lines))
     yield from (Text(line, "dim") for line in not_recorded(analysis.whole))
     if notice := selection_notice(analysis):
-        yield Text(f"\n{notice}", "bold")
+        yield Text(f"\n{printable(notice)}", "bold")
 
 
 def headline(analysis: Analysis) -> str:
@@ -56,9 +57,9 @@ def headline(analysis: Analysis) -> str:
 
 def selection_notice(analysis: Analysis) -> str | None:
     """Says where a report stops describing the whole run."""
-    if not analysis.window:
+    if not analysis.selected:
         return None
-    return f"The rest of this report covers the run {analysis.window.words}: {_counts(analysis.totals)}."
+    return f"The rest of this report covers the run {analysis.selected}: {_counts(analysis.totals)}."
 
 
 def not_recorded(profile: Profile) -> Iterator[str]:
@@ -94,21 +95,21 @@ def _setting(profile: Profile) -> str:
 
 
 def _sections(profile: Profile) -> Iterator[RenderableType]:
-    yield from _table(
+    yield from table(
         ["Kernel", "Total", "Count", "Mean", "Median", "Min", "Max", "Grid × block"],  # noqa: RUF001
         [_kernel_row(kernel) for kernel in profile.kernels],
         most=10,
         under=lambda index: _variant_rows(profile.variants_of(profile.kernels[index])),
     )
     yield from counters_section(profile)
-    yield from _table(
+    yield from table(
         ["Call site", "GPU time", "Count", "Work"],
         [
             [
                 site.place,
                 duration(site.total_ns),
                 f"{site.count:,}",
-                _short(site.kernel, 30) if site.kernel else _transfer_name(site),
+                shortened(site.kernel, 30) if site.kernel else _transfer_name(site),
             ]
             for site in profile.call_sites
         ],
@@ -117,7 +118,7 @@ def _sections(profile: Profile) -> Iterator[RenderableType]:
             for each in profile.call_sites[index].callers[:MOST_CALLERS]
         ],
     )
-    yield from _table(
+    yield from table(
         ["Copy", "Total", "Count", "Bytes", "Throughput"],
         [
             [
@@ -128,7 +129,7 @@ def _sections(profile: Profile) -> Iterator[RenderableType]:
         ],
         most=12,
     )
-    yield from _table(
+    yield from table(
         ["Implicit copy", "Total", "Count", "Bytes"],
         [
             [
@@ -138,14 +139,14 @@ def _sections(profile: Profile) -> Iterator[RenderableType]:
             for row in profile.implicit_copies
         ],
     )
-    yield from _table(
+    yield from table(
         ["API call", "Total", "Count", "Max"],
         [
             [row.name, duration(row.total_ns), f"{row.count:,}", duration(row.max_ns)]
             for row in profile.api_calls
         ],
     )
-    yield from _table(
+    yield from table(
         ["Failed call", "Count", "Error"],
         [
             [row.function + (f" at {row.place}" if row.method else ""), f"{row.count:,}", row.error]
@@ -153,11 +154,7 @@ def _sections(profile: Profile) -> Iterator[RenderableType]:
             if not row.is_launch
         ],
     )
-    yield from _table(
-        ["NVTX range", "Total", "Count"],
-        [[row.name, duration(row.total_ns), f"{row.count:,}"] for row in profile.ranges],
-    )
-    yield from _table(["GPU idle, in long gaps", "Total"], idle_rows(profile.idle))
+    yield from table(["GPU idle, in long gaps", "Total"], idle_rows(profile.idle))
     yield from advice_section(profile.advice)
 
 
@@ -202,28 +199,5 @@ def _variant_rows(variants: Sequence[Variant]) -> list[list[str]]:
     return rows + more if len(variants) > 1 else []
 
 
-def _short(name: str, most: int) -> str:
-    return name if len(name) <= most else name[: most - 1] + "…"
-
-
 def _extent(sizes: Sequence[int]) -> str:
     return ",".join(map(str, sizes)).removesuffix(",1").removesuffix(",1")
-
-
-def _table(
-    headings: list[str],
-    rows: list[list[str]],
-    most: int = 5,
-    under: Callable[[int], list[list[str]]] = lambda _: [],
-) -> Iterator[RenderableType]:
-    """Only the names wrap on a narrow screen. `under` gives the rows that break one down."""
-    if not rows:
-        return
-    more = f"and {len(rows) - most:,} more" if len(rows) > most else None
-    shown = Table(box=None, pad_edge=False, header_style="bold", caption=more, caption_justify="left")
-    shown.add_column(headings[0], overflow="fold", min_width=12)
-    for heading in headings[1:]:
-        shown.add_column(heading, justify="right", no_wrap=True)
-    for name, *values in (each for index, row in enumerate(rows[:most]) for each in (row, *under(index))):
-        shown.add_row(*(Text(printable(cell)) for cell in (_short(name, 120), *values)))
-    yield shown

@@ -10,6 +10,18 @@ ALTER TABLE processes ADD COLUMN ending_ns BIGINT;
 ALTER TABLE processes ADD COLUMN ended_ns BIGINT;
 -- The runtime kept no line for the call. The line is the likeliest one, or null if the method only stands in for it.
 ALTER TABLE frames ADD COLUMN approximate BOOLEAN;
+-- Whose calls a range owns: its own thread's, those of its `visits`, or every thread's.
+ALTER TABLE ranges ADD COLUMN reach ENUM('thread', 'flow', 'process');
+ALTER TABLE ranges ADD COLUMN id UBIGINT;
+
+-- When a thread was working for a range that moves between threads, or for one inside it.
+CREATE TABLE visits (
+    process INTEGER,
+    id UBIGINT,
+    thread UINTEGER,
+    entered_ns BIGINT,
+    left_ns BIGINT  -- null if it never left
+);
 
 -- Data that moved without a call to copy it.
 CREATE TABLE implicit_copies (
