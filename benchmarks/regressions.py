@@ -43,7 +43,8 @@ class Program:
 
 
 def programs(build: Path, environment: dict[str, str]) -> dict[str, Program]:
-    class_path = f"{build}/benchmarks/launches.jar:{build}/targets/lib/*"
+    api = subprocess.check_output([PROFILER, "path", "java-api"], text=True).strip()
+    class_path = f"{build}/benchmarks/launches.jar:{build}/targets/lib/*:{api}"
     java = ["java", "--enable-native-access=ALL-UNNAMED", "-cp", class_path, "Steps"]
     dotnet = ["dotnet", f"{build}/benchmarks/Steps/Steps.dll"]
     return {
@@ -52,8 +53,8 @@ def programs(build: Path, environment: dict[str, str]) -> dict[str, Program]:
     }
 
 
-def gate(old: Path, new: Path) -> tuple[int, Any]:
-    words = [PROFILER, "diff", str(old), str(new), "--fail-slower", "25%", "--format", "json"]
+def gate(old: Path, new: Path, selection: list[str]) -> tuple[int, Any]:
+    words = [PROFILER, "diff", str(old), str(new), "--fail-slower", "25%", "--format", "json", *selection]
     outcome = subprocess.run(words, stdout=subprocess.PIPE, text=True)
     return outcome.returncode, json.loads(outcome.stdout)
 
@@ -63,11 +64,12 @@ def extremes(gates: list[tuple[int, Any]]) -> str:
     return f"{min(changes):+.1f}% to {max(changes):+.1f}%"
 
 
-def measure(program: Program, scratch: Path, pairs: int, slower: int) -> tuple[list[str], bool]:
+def measure(program: Program, scratch: Path, options: argparse.Namespace) -> tuple[list[str], bool]:
+    pairs, slower, selection = options.pairs, options.slower, ["--range", "step"] * options.range
     program.record(scratch / "first.iprof", 1)  # It fills the driver's cache of compiled kernels.
     runs = [program.record(scratch / f"{number}.iprof", 1) for number in range(pairs + 1)]
-    unchanged = [gate(old, new) for old, new in pairwise(runs)]
-    slowed = [gate(old, program.record(scratch / "slower.iprof", 2)) for old in runs[-slower:]]
+    unchanged = [gate(old, new, selection) for old, new in pairwise(runs)]
+    slowed = [gate(old, program.record(scratch / "slower.iprof", 2), selection) for old in runs[-slower:]]
     passed = sum(status == 0 for status, _ in unchanged)
     quiet = sum(document["time"]["status"] == "within-noise" for _, document in unchanged)
     caught = sum(
@@ -82,13 +84,14 @@ def main() -> int:
     cuda, parser = find_cuda(), argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pairs", type=int, default=20, help="of unchanged runs (default: 20)")
     parser.add_argument("--slower", type=int, default=3, help="runs with the slower method (default: 3)")
+    parser.add_argument("--range", action="store_true", help="judge only the range `step`")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the folder that make filled")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="regressions-") as scratch:
         environment = shared_environment(options.build.resolve(), Path(scratch), cuda)
         print_table(["Machine", ""], describe_machine(cuda, environment).items())
         results = {
-            runtime: measure(program, Path(scratch), options.pairs, options.slower)
+            runtime: measure(program, Path(scratch), options)
             for runtime, program in programs(options.build.resolve(), environment).items()
         }
     headings = ["Runtime", "Unchanged: passed", "Within the noise", "Change", "Slower: failed, at its line"]

@@ -36,7 +36,17 @@ def side(*lines, unplaced=None, sampled=True, turns=(), verdict="complete", **se
     account = Account(1, parts, 0, 0, Samples(1, 0) if sampled else None, list(lines), [])
     judgement, period = Judgement(verdict, []), 2 * MS * sampled
     return Side(
-        Path(), None, judgement, [], replace(PLAIN, **setup), [], account, period, list(turns), Counter()
+        Path(),
+        Selection(),
+        None,
+        judgement,
+        [],
+        replace(PLAIN, **setup),
+        [],
+        account,
+        period,
+        list(turns),
+        Counter(),
     )
 
 
@@ -45,9 +55,12 @@ def working(time, **more):
 
 
 class Diff:
-    def __init__(self, old, new, slower=25, above=None, time_range=None):
-        comparison = compare(replace(old, path=Path("old.iprof")), replace(new, path=Path("new.iprof")))
-        answers = apply_gates(comparison, Selection(time_range), above, slower)
+    def __init__(self, old, new, slower=25, above=None, **selection):
+        sides = {Path("old.iprof"): old, Path("new.iprof"): new}.items()
+        comparison = compare(
+            *(replace(each, path=path, selection=Selection(**selection)) for path, each in sides)
+        )
+        answers = apply_gates(comparison, above, slower)
         self.text = text_diff.render(comparison, answers)
         self.json = json.loads(json_diff.render(comparison, answers))
         self.time, self.failures = self.json["time"], self.json["gate"]["failures"]

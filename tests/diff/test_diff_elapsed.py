@@ -35,6 +35,7 @@ def test_it_opens_with_the_change_by_part_method_line_and_kernel(slower):
     assert (outcome.status, rows[-2], rows[-1].endswith(cause)) == (1, "Failed --fail-slower 25%:", True)
 
 
+@pytest.mark.slow
 def test_json_agrees_with_the_reports_and_both_gates_judge(slower, shell):
     document = slower.document("--fail-slower", "50", "--fail-above", "10")
     for side in ("old", "new"):
@@ -52,7 +53,45 @@ def test_a_time_range_is_what_is_judged_and_an_empty_one_is_an_error(slower):
     assert [each["code"] for each in document["gate"]["failures"]] == ["slower"]
     outcome = slower.diff("--time-range", "1.2s:", "--fail-slower", "100")
     assert (outcome.status, outcome.stdout) == (125, "")
-    assert "nothing was recorded in old.iprof from 1.2 s to the end" in outcome.stderr
+    assert "in old.iprof, nothing was recorded in that time range" in outcome.stderr
+
+
+@pytest.mark.parametrize(
+    ("option", "name", "words", "times", "fails"),
+    [
+        ("--range", "step", "inside the range step", (500, 950), True),
+        ("--within", "Main.check", "within Main.check", (380, 380), False),
+    ],
+)
+def test_a_range_or_a_method_is_what_is_judged(slower, option, name, words, times, fails):
+    slower.old.turns("step", [100] * 5)
+    slower.new.turns("step", [190] * 5)
+    # Another process, which has no part in the selection, leaves the elapsed time known.
+    slower.new.writer.connection.execute(
+        "INSERT INTO processes SELECT * REPLACE (2 AS process, 'q' AS id) FROM processes"
+    )
+    document = slower.document(option, name, "--fail-slower", "25")
+    assert (document["time"]["old_ns"] / MS, document["time"]["new_ns"] / MS) == times
+    assert (document["new"]["selection"], [each["code"] for each in document["gate"]["failures"]]) == (
+        words,
+        ["slower"] * fails,
+    )
+
+
+@pytest.mark.slow
+def test_a_range_that_one_run_lacks_is_an_error(slower):
+    slower.old.turns("step", [100])
+    slower.new.turns("turn", [100])
+    outcome = slower.diff("--range", "step", "--fail-slower", "25")
+    assert (outcome.status, "in new.iprof" in outcome.stderr, "turn" in outcome.stderr) == (125, True, True)
+
+
+@pytest.mark.slow
+def test_a_merge_that_holds_format_1_has_no_elapsed_time(slower, shell):
+    slower.diff()
+    shell.profiler("merge", "-o", "mixed.iprof", "old.iprof", ROOT / "tests/runs/format-1.run")
+    outcome = shell.profiler("diff", "old.iprof", "mixed.iprof", "--fail-slower", "25")
+    assert (outcome.status, "mixed.iprof has no elapsed time" in outcome.stdout.splitlines()[-1]) == (1, True)
 
 
 def test_a_warm_up_does_not_hide_slower_turns(runs):

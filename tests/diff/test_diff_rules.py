@@ -75,7 +75,7 @@ def test_no_method_is_blamed_for_time_that_has_no_line():
 @pytest.mark.parametrize(("start", "is_doubted"), [(600, True), (220, False), (50, False)])
 def test_a_slower_start_casts_doubt_on_the_machine(start, is_doubted):
     diff = Diff(working(1000, unplaced={"start-up": 200}), working(3000, unplaced={"start-up": start}))
-    assert ("busy machine" in diff.text, diff.codes) == (is_doubted, ["slower"])
+    assert (diff.text.count("busy machine"), diff.codes) == (2 * is_doubted, ["slower"])
 
 
 def test_noise_never_excuses_a_regression():
@@ -106,6 +106,14 @@ def test_a_method_needs_enough_samples(scale, status):
 def test_repeated_ranges_give_the_noise(count, error, new, gauge, noise, status):
     time = Diff(*(working(count * each, turns=turns(count, each, error)) for each in (100, new))).time
     assert (time["noise_range"], round(time["noise_ns"] / MS), time["status"]) == (gauge, noise, status)
+
+
+def test_the_time_within_a_method_is_as_noisy_as_its_samples():
+    old, new = working(20), working(30)
+    assert [Diff(old, new, within=each).time["status"] for each in (None, "Main")] == [
+        "changed",
+        "within-noise",
+    ]
 
 
 def test_a_run_of_set_length_fails_by_its_turns():

@@ -2,14 +2,17 @@
 public final class Steps {
     static double sink;
 
+    @SuppressWarnings("try")
     public static void main(String[] args) throws Exception {
         Device device = new OpenCLDevice(false);
         int effort = Integer.parseInt(args[1]);
         for (int turn = Integer.parseInt(args[0]); turn > 0; turn--) {
-            sink += prepare(sink, effort);
-            device.launchEmpty(0);
-            device.finish(0);
-            sink += check(sink);
+            try (var step = interopprof.Range.open("step")) {
+                sink += prepare(sink, effort);
+                device.launchEmpty(0);
+                device.finish(0);
+                sink += check(sink);
+            }
         }
     }
 

@@ -28,3 +28,8 @@ def sampling_period(run: Connection) -> float:
     """The nanoseconds that one host sample stands for, or 0 if there is none."""
     [(period_ns,)] = run.execute(QUERIES["period"]).fetchall()
     return float(period_ns)
+
+
+def has_every_life(run: Connection) -> bool:
+    """Or else the account is that of only some processes, as when a merge has mixed formats."""
+    return not run.execute(QUERIES["lifeless"]).fetchall()

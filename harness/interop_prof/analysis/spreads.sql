@@ -17,3 +17,6 @@ FROM turns JOIN errors USING (title) GROUP BY title, error_ns ORDER BY name;
 -- name: period
 SELECT coalesce((SELECT avg(duration_ns) FROM selected.samples WHERE thread IS NULL),
                 (SELECT avg(duration_ns) FROM recorded.samples WHERE thread IS NULL), 0);
+
+-- name: lifeless
+FROM recorded.processes WHERE born_ns IS NULL OR ended_ns IS NULL;

@@ -64,7 +64,7 @@ def diff(arguments: argparse.Namespace) -> int:
     with working("Comparing the runs"):
         paths = (arguments.old, arguments.new)
         comparison = compare(*(read_side(path, selection, arguments.fold, name == "html") for path in paths))
-    answers = apply_gates(comparison, selection, arguments.fail_above, arguments.fail_slower)
+    answers = apply_gates(comparison, arguments.fail_above, arguments.fail_slower)
     text = resolve_name(f"interop_prof.comparison.{RENDERERS[name]}:render")(comparison, answers)
     if arguments.output:
         _write(arguments.output, text)

@@ -1,12 +1,20 @@
 """Explains the change in elapsed time: by part, by method and line, and against the noise."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from interop_prof.analysis.time.results import PARTS, Account, Part
 from interop_prof.comparison.alike import made_alike
 from interop_prof.comparison.methods import LineShift, MethodShift, method_shifts
-from interop_prof.comparison.noise import Sampling, Shift, allowance, noise_beside_turns, sampled_ns
+from interop_prof.comparison.noise import (
+    Sampling,
+    Shift,
+    allowance,
+    noise_beside_turns,
+    noise_of_code,
+    sampled_ns,
+)
 from interop_prof.comparison.ranges import RangeShift
 from interop_prof.comparison.sides import Side
 from interop_prof.reports.text.account import part_name
@@ -80,13 +88,17 @@ def explain_elapsed(old: Side, new: Side, ranges: Sequence[RangeShift]) -> Elaps
     if not (old.account and new.account):
         return None
     before, after = made_alike(old.account, new.account)
-    samplings = (
-        Sampling(old.period_ns, sampled_ns(before.parts)),
-        Sampling(new.period_ns, sampled_ns(after.parts)),
-    )
-    gauge, noise_ns = _noise(before, ranges)
+    samplings = _sampling(old, before), _sampling(new, after)
+    if new.selection.within is None:
+        gauge, noise_ns = _noise(before, ranges)
+    else:  # The elapsed time is then a method's, which is only as exact as its samples.
+        gauge, noise_ns = None, noise_of_code(before.parts, after.parts, samplings)
     methods = method_shifts(before.lines, after.lines, samplings)
     return Elapsed(before.elapsed_ns, after.elapsed_ns, noise_ns, gauge, _parts(before, after), methods)
+
+
+def _sampling(side: Side, account: Account) -> Sampling:
+    return Sampling(side.period_ns, sampled_ns(account.parts) if side.selection.within is None else math.inf)
 
 
 def _parts(old: Account, new: Account) -> list[PartShift]:

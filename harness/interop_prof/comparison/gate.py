@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from interop_prof.analysis.selection import Selection
 from interop_prof.comparison.failures import Failure
 from interop_prof.comparison.gpu_gate import gpu_failures
 from interop_prof.comparison.pairs import Comparison
@@ -27,16 +26,14 @@ class Answer:
         return [f"Failed {self.option} {self.limit:g}%:", *(f"  {each.message}" for each in self.failures)]
 
 
-def apply_gates(
-    comparison: Comparison, selection: Selection, above: float | None, slower: float | None
-) -> list[Answer]:
+def apply_gates(comparison: Comparison, above: float | None, slower: float | None) -> list[Answer]:
     answers, incomplete = [], list(_incomplete(comparison))
     if above is not None:
         failures = incomplete or gpu_failures(comparison, above)
         where = "" if slower is None else " in GPU work"
         answers.append(Answer("--fail-above", above, failures, f"no regression above {above:g}%{where}"))
     if slower is not None:
-        failures = incomplete or time_failures(comparison, selection, slower)
+        failures = incomplete or time_failures(comparison, slower)
         success = f"the elapsed time did not grow by more than {slower:g}%"
         answers.append(Answer("--fail-slower", slower, failures, success))
     return answers

@@ -57,7 +57,8 @@ class Sampling:
     """Of one run."""
 
     period_ns: float
-    total_ns: int
+    total_ns: float
+    """Of all that was sampled. It is infinite where that is not known."""
 
     def error_ns(self, times: Times) -> float:
         """The standard error of a share of the samples. One that has none could have had one."""
@@ -67,7 +68,9 @@ class Sampling:
 
 def noise_of_code(old: Times, new: Times, samplings: tuple[Sampling, Sampling]) -> int:
     """For a method or a line."""
-    errors = [samplings[0].error_ns(old), samplings[1].error_ns(new)] if sampled_ns({**old, **new}) else []
+    errors = (
+        [samplings[0].error_ns(old), samplings[1].error_ns(new)] if sampled_ns(old) or sampled_ns(new) else []
+    )
     return round(math.hypot(allowance(old), STANDARD_ERRORS * math.hypot(*errors)))
 
 

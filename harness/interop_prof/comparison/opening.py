@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from interop_prof.comparison.elapsed import Elapsed
 from interop_prof.comparison.pairs import Comparison
-from interop_prof.comparison.wording import amount, cause_sentence, lacks_elapsed_time, signed
+from interop_prof.comparison.wording import amount, cause_sentence, doubt, lacks_elapsed_time
 from interop_prof.units import duration
 
 
@@ -27,19 +27,18 @@ def sentences(comparison: Comparison) -> Iterator[str]:
         return
     if elapsed.status == "changed":
         yield cause_sentence(elapsed, cause)
-        yield f"The change is more than the noise, {_noise(elapsed)}."
-        if part := elapsed.suspect:
-            yield (
-                f"A cold cache or a busy machine could explain the change in {part.name} "
-                f"({signed(part.change_ns)}). If your change does not, record both runs again."
-            )
+        yield f"The change is more than the noise, {_noise(comparison, elapsed)}."
+        if elapsed.suspect:
+            yield doubt(elapsed.suspect)
         return
-    yield f"The change is within the noise, {_noise(elapsed)}."
+    yield f"The change is within the noise, {_noise(comparison, elapsed)}."
     if any(method.status == "changed" for method in elapsed.notable_methods):
         yield "A method below that has no mark moved by more than its own noise."
 
 
-def _noise(elapsed: Elapsed) -> str:
+def _noise(comparison: Comparison, elapsed: Elapsed) -> str:
+    if comparison.new.selection.within is not None:
+        return f"which is estimated at {duration(elapsed.noise_ns)}"
     if elapsed.gauge:
         return f"which the turns of the range {elapsed.gauge.name} put at about {duration(elapsed.noise_ns)}"
     return (

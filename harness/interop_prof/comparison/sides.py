@@ -5,21 +5,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from interop_prof.analysis.run import Analysis, analyse
-from interop_prof.analysis.selection import Selection, extent_of
-from interop_prof.analysis.spreads import Turns, sampling_period, turns_of
+from interop_prof.analysis.run import analyse
+from interop_prof.analysis.selection import Selection
+from interop_prof.analysis.spreads import Turns, has_every_life, sampling_period, turns_of
 from interop_prof.analysis.tallies import Tally, tallies_of
 from interop_prof.analysis.time.results import Account
 from interop_prof.analysis.verdict import Judgement
 from interop_prof.comparison.setups import Setup, setup_of
 from interop_prof.comparison.stacks import Leaf, time_by_stack
-from interop_prof.errors import ProfilerError
-from interop_prof.units import duration
 
 
 @dataclass(frozen=True)
 class Side:
     path: Path
+    selection: Selection
     selected: str | None
     """Such as "inside the range step". None for a whole run."""
     judgement: Judgement
@@ -48,24 +47,18 @@ class Side:
 
 def read_side(path: Path, selection: Selection, folds: Sequence[str], with_stacks: bool) -> Side:
     with analyse(path, selection, folds) as analysis:
-        _refuse_an_empty_stretch(analysis)
-        account = analysis.account
+        analysis.refuse_if_empty()
+        account = analysis.account if has_every_life(analysis.run) else None
         return Side(
             path,
-            getattr(analysis, "selected", None),
+            selection,
+            analysis.selected,
             analysis.judgement,
             devices=sorted({device.name for device in analysis.totals.devices}),
             setup=setup_of(analysis.whole),
             tallies=tallies_of(analysis.views),
-            account=account if account and account.processes == len(analysis.whole.processes) else None,
+            account=account,
             period_ns=sampling_period(analysis.run),
             turns=turns_of(analysis.run),
             stacks=time_by_stack(analysis, account) if account and with_stacks else Counter(),
         )
-
-
-def _refuse_an_empty_stretch(analysis: Analysis) -> None:
-    if analysis.window and not extent_of(analysis.run, "selected"):
-        extent = extent_of(analysis.run)
-        cure = f"That run ends at {duration(extent[1])}." if extent else "That run is empty."
-        raise ProfilerError(f"nothing was recorded in {analysis.path} {analysis.window.words}. {cure}")

@@ -1,24 +1,26 @@
 """Decides --fail-slower. Noise plays no part in that: it only adds a sentence to a failure."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from interop_prof.analysis.selection import EVERYTHING, Selection
+from interop_prof.analysis.selection import Selection
 from interop_prof.comparison.elapsed import Elapsed
 from interop_prof.comparison.failures import Failure
 from interop_prof.comparison.pairs import Comparison
-from interop_prof.comparison.wording import cause_sentence, ending, from_to, lacks_elapsed_time, signed
+from interop_prof.comparison.wording import cause_sentence, doubt, ending, from_to, lacks_elapsed_time, signed
 from interop_prof.units import duration
 
 STOPS = {129, 130, 143}
 """The statuses after SIGHUP, SIGINT and SIGTERM, by which a service is stopped."""
 
 
-def time_failures(comparison: Comparison, selection: Selection, limit: float) -> list[Failure]:
+def time_failures(comparison: Comparison, limit: float) -> list[Failure]:
     failures = [*_unmeasured(comparison), *_cut_short(comparison)]
     if failures or not (elapsed := comparison.elapsed):
         return failures
-    return list(_slower(elapsed, limit)) or [*_slower_turns(elapsed, limit), *_fixed(elapsed, selection)]
+    return list(_slower(elapsed, limit)) or [
+        *_slower_turns(elapsed, limit),
+        *_fixed(elapsed, comparison.new.selection),
+    ]
 
 
 def _unmeasured(comparison: Comparison) -> Iterator[Failure]:
@@ -45,6 +47,8 @@ def _slower(elapsed: Elapsed, limit: float) -> Iterator[Failure]:
     message = f"The elapsed time grew {from_to(elapsed)}. {cause_sentence(elapsed, cause)}"
     if elapsed.status == "within-noise":
         message += f" Noise of about {duration(elapsed.noise_ns)} could explain that, so record both again."
+    elif elapsed.suspect:
+        message += f" {doubt(elapsed.suspect)}"
     name = cause.method.method if cause.method else None
     yield Failure("slower", message, name, elapsed.change_ns, elapsed.percent, cause)
 
@@ -65,7 +69,7 @@ def _slower_turns(elapsed: Elapsed, limit: float) -> Iterator[Failure]:
 
 def _fixed(elapsed: Elapsed, selection: Selection) -> Iterator[Failure]:
     """A run that fills a stretch of a set length takes that long, however slow it is."""
-    if not selection.time_range or replace(selection, time_range=None) != EVERYTHING:
+    if not selection.time_range or selection.has_owner:
         return
     since, until = selection.time_range
     has_length = (since < 0) if until is None else (since < 0) == (until < 0)

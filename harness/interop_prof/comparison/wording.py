@@ -1,6 +1,6 @@
 """The phrases that the text, the page and the gates share."""
 
-from interop_prof.comparison.elapsed import Cause, Elapsed
+from interop_prof.comparison.elapsed import Cause, Elapsed, PartShift
 from interop_prof.comparison.methods import LineShift
 from interop_prof.comparison.noise import Shift
 from interop_prof.comparison.sides import Side
@@ -53,6 +53,13 @@ def cause_sentence(elapsed: Elapsed, cause: Cause) -> str:
     where = f", chiefly at {line.brief}" if line.line else ""
     where += " in the old run" if line.line and not cause.line.new_line else ""
     return f"{opening}. There, {cause.method.method} changed most ({time}){where}."
+
+
+def doubt(part: PartShift) -> str:
+    return (
+        f"A cold cache or a busy machine could explain the change in {part.name} ({signed(part.change_ns)}). "
+        "If your change does not, record both runs again."
+    )
 
 
 def lacks_elapsed_time(side: Side) -> str:

@@ -1,8 +1,10 @@
+using System.Diagnostics;
 using System.Runtime.CompilerServices;
 
 /// <summary>Steps TURNS EFFORT: each turn prepares, launches a kernel and checks. Only preparing grows with EFFORT.</summary>
 static class Steps
 {
+    static readonly ActivitySource Source = new("InteropProf");
     static double sink;
 
     static void Main(string[] args)
@@ -11,6 +13,7 @@ static class Steps
         int effort = int.Parse(args[1]);
         for (int turn = int.Parse(args[0]); turn > 0; turn--)
         {
+            using var step = Source.StartActivity("step");
             sink += Prepare(sink, effort);
             device.LaunchEmpty(0);
             device.Finish(0);
