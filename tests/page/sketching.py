@@ -1,6 +1,9 @@
 """Runs that are written out, so that a test knows every time and name in them."""
 
+import io
+import json
 import re
+import shutil
 
 from interop_prof import reports
 from interop_prof.analysis.run import analyse
@@ -86,13 +89,13 @@ class Sketch:
             [born, ended, ["processes.born_ns", "samples"], self.process],
         )
 
-    def rounds(self, since, until, running=None):
-        """A round of sampling each millisecond. `running` has the stack of each thread that runs in them."""
-        for start in range(since, until, MS):
-            self.insert("samples", start_ns=start, duration_ns=MS, running=False)
+    def rounds(self, since, until, running=None, each=MS):
+        """Rounds of sampling. `running` has the stack of each thread that runs in them."""
+        for start in range(since, until, each):
+            self.insert("samples", start_ns=start, duration_ns=each, running=False)
             for thread, stack in (running or {}).items():
                 self.insert(
-                    "samples", thread=thread, start_ns=start, duration_ns=MS, running=True, stack=stack
+                    "samples", thread=thread, start_ns=start, duration_ns=each, running=True, stack=stack
                 )
 
     def wait(self, since, until, stack, thread=1):
@@ -109,9 +112,21 @@ class Sketch:
         return page_of(self.save())
 
 
-def page_of(run, time_range=None, named=None, folds=()):
+def page_of(run, time_range=None, named=None, folds=(), **selection):
     file = run.with_suffix(".html")
-    with analyse(run, Selection(time_range), folds) as analysis, file.open("w", encoding="utf-8") as stream:
+    with analyse(run, Selection(time_range, **selection), folds) as analysis:
         analysis.path = named or run
-        reports.write(analysis, "html", stream)
+        with file.open("w", encoding="utf-8") as stream:
+            reports.write(analysis, "html", stream)
     return file
+
+
+def json_report(run, time_range=None, **selection):
+    with analyse(run, Selection(time_range, **selection)) as analysis:
+        reports.write(analysis, "json", text := io.StringIO())
+    return json.loads(text.getvalue())
+
+
+def copy_of(file, folder):
+    """A page lies beside its run, so each page needs a run of its own."""
+    return shutil.copyfile(file, folder / file.name)

@@ -1,18 +1,12 @@
 """The totals of what is in sight, the address that holds the view, and the way from a fault to its calls."""
 
-import io
-import json
 import shlex
-import shutil
 from urllib.parse import urlencode
 
 import pytest
 
-from interop_prof import reports
-from interop_prof.analysis.run import analyse
-from interop_prof.analysis.selection import Selection
 from interop_prof.reports.page import timeline
-from page.sketching import MS, US, Sketch, page_of
+from page.sketching import MS, US, Sketch, copy_of, json_report, page_of
 
 TURNS = 12
 FAILED_AT = 1250 * MS
@@ -48,16 +42,6 @@ def file(run):
 @pytest.fixture
 def viewer(show, file):
     return show(file)
-
-
-def copy_of(run, folder):
-    return shutil.copyfile(run, folder / run.name)
-
-
-def json_report(run, time_range):
-    with analyse(run, Selection(time_range)) as analysis:
-        reports.write(analysis, "json", text := io.StringIO())
-    return json.loads(text.getvalue())
 
 
 def test_a_stretch_has_the_totals_of_its_time_range(show, file, run):

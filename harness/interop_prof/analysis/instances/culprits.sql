@@ -67,7 +67,7 @@ WITH repeats AS (
 )
 SELECT 'calls' AS track, repeats.process, stack, duration_ns, called_ns + call_ns > start_ns AS has_call,
        if(has_call, called_ns, start_ns) AS start_ns, if(has_call, correlation, NULL) AS correlation
-FROM (FROM repeats WHERE internal.is_selected(process, start_ns, duration_ns)) AS repeats
+FROM (FROM repeats SEMI JOIN selected.builds USING (process, thread, start_ns)) AS repeats
 ASOF LEFT JOIN loads ON loads.process = repeats.process AND loads.thread = repeats.thread AND start_ns + duration_ns > called_ns;
 
 -- name: round_trip

@@ -1,10 +1,10 @@
 """One page that works offline. docs/reference/html.md describes it."""
 
-import shlex
 from typing import TextIO
 
 from interop_prof.analysis.run import Analysis
 from interop_prof.reports.page.account import account_of
+from interop_prof.reports.page.commands import Commands
 from interop_prof.reports.page.document import FLAME_SCRIPTS, FLAME_STYLES, PAGE, offline_document, scripts
 from interop_prof.reports.page.extents import extents_of
 from interop_prof.reports.page.flame import flame
@@ -16,7 +16,7 @@ from interop_prof.reports.text.summary import headline, selection_notice
 
 STYLES = [*FLAME_STYLES, PAGE / "page.css", PAGE / "timeline.css"]
 SCRIPTS = FLAME_SCRIPTS + scripts(
-    *("address", "clipboard", "account", "summary", "columns", "cells", "table", "tables", "flame"),
+    *("address", "clipboard", "account", "summary", "columns", "cells", "table", "tables", "ranges", "flame"),
     *(
         "tracks",
         "lanes",
@@ -41,8 +41,9 @@ def write(analysis: Analysis, stream: TextIO) -> None:
     content = {
         "headline": headline(analysis),
         "selection": selection_notice(analysis),
+        "selected": analysis.selected if analysis.selection.has_owner else None,
         "file": analysis.path.name,
-        "command": _command(analysis),
+        "command": Commands(analysis).report(),
         "account": account_of(analysis),
         "summary": top,
         "extent": extents,
@@ -51,11 +52,3 @@ def write(analysis: Analysis, stream: TextIO) -> None:
     }
     content |= stacks.read(analysis)
     stream.write(offline_document(PAGE / "page.html", STYLES, SCRIPTS, headline(analysis), content))
-
-
-def _command(analysis: Analysis) -> str:
-    """What reports on the same run in the same way, once a time range is added."""
-    run = str(analysis.path)
-    [(folds,)] = analysis.run.execute("SELECT internal.folds()").fetchall()
-    options = [f"--fold={prefix}" for prefix in folds]
-    return shlex.join(["interop-prof", "report", f"./{run}" if run.startswith("-") else run, *options])

@@ -10,6 +10,7 @@ from interop_prof.analysis.run import Analysis
 from interop_prof.analysis.variety import Variety, varieties
 from interop_prof.reports.page.call_sites import call_site_table
 from interop_prof.reports.page.document import finite
+from interop_prof.reports.page.ranges import range_table
 from interop_prof.reports.page.rows import Record, placed, table, under
 from interop_prof.reports.text.summary import variant_name
 
@@ -25,13 +26,14 @@ def tables_of(analysis: Analysis) -> Record:
         "implicit_copies": table(profile.implicit_copies, placed),
         "api_calls": table(profile.api_calls, asdict),
         "failed_calls": table(profile.failed_calls, lambda each: _failure(each, typical)),
-        "ranges": table(profile.ranges, asdict),
+        "ranges": range_table(analysis),
     }
 
 
 def instances_in(tables: Record) -> Iterator[Record | None]:
     """The events that rows lead to, those of the first rows first."""
     yield from (row["typical"] for row in tables["failed_calls"]["rows"])
+    yield from (row[turn] for row in tables["ranges"]["rows"] for turn in ("typical", "slowest"))
     yield from (work["typical"] for row in tables["call_sites"]["rows"] for work in row["works"])
 
 

@@ -29,7 +29,7 @@ def timeline(
 ) -> dict[str, Any]:
     """`instances` are shown even in an aggregated lane."""
     kept = instances[:MOST_LANDMARKS]
-    spans.rows("instances", **{key: [each[key] for each in kept] for key in ("process", "track", "start_ns")})
+    spans.rows("instances", **{key: [each[key] for each in kept] for key in ("track", "start_ns")})
     bucket_ns = _choose_events(spans, shown[1] - shown[0], sum(lane["aggregated"] for lane in lanes.values()))
     encoder = _Encoder(dict(spans.rows("names")), stacks)
     for number, rows in groupby(spans.rows("groups"), itemgetter(0)):
@@ -37,6 +37,10 @@ def timeline(
     for number, rows in groupby(spans.rows("events"), itemgetter(0)):
         lanes[number]["events"] = encoder.events(rows)
     traits = encoder.traits(spans.columns[FIRST_TRAIT:])
+    if any(lane["track"] == "ranges" for lane in lanes.values()):
+        spans.add_up_turns()
+        for number, owned in spans.rows("turns"):
+            lanes[number]["events"]["owned"] = owned
     return {
         "lanes": [lane for lane in lanes.values() if "events" in lane or "groups" in lane],
         "names": encoder.names,

@@ -78,7 +78,7 @@ FROM page_placed WHERE aggregated AND wanted GROUP BY lane, bucket;
 
 -- name: instances
 CREATE OR REPLACE TEMP TABLE page_instances AS
-SELECT unnest($process::VARCHAR[]) AS process, unnest($track::VARCHAR[]) AS track, unnest($start_ns::BIGINT[]) AS start_ns;
+SELECT unnest($track::VARCHAR[]) AS track, unnest($start_ns::BIGINT[]) AS start_ns;
 
 -- name: landmarks
 -- What stays selectable in an aggregated lane: each kernel's longest launch, launches with counters, calls
@@ -96,7 +96,7 @@ UNION
 (SELECT place, start_ns, name_key FROM page_placed LEFT JOIN page_lost USING (process, api, correlation, track)
  WHERE track = 'calls' AND aggregated AND wanted AND (lost OR error IS NOT NULL) ORDER BY start_ns LIMIT $most)
 UNION
-(SELECT place, start_ns, name_key FROM page_placed SEMI JOIN page_instances USING (process, track, start_ns) WHERE aggregated);
+(SELECT place, start_ns, name_key FROM page_placed SEMI JOIN page_instances USING (track, start_ns) WHERE aggregated);
 
 -- name: singles
 CREATE OR REPLACE TEMP VIEW page_details AS
@@ -128,7 +128,15 @@ SELECT lane, process, start_ns, duration_ns, name_key, correlation, stack, kerne
        nullif(hash(lane, bucket) IN (SELECT hash(lane, bucket) FROM page_buckets WHERE count > 1), false) AS pooled
 FROM (SELECT *, coalesce(correlation, 0) AS blamed FROM page_singles)
 LEFT JOIN page_lost USING (process, api, correlation, track) LEFT JOIN blamed USING (process, track, start_ns, blamed)
-ORDER BY lane, start_ns, duration_ns DESC NULLS FIRST, correlation;
+ORDER BY lane, start_ns, duration_ns DESC NULLS FIRST, correlation, name_key, owner;
+
+-- name: turns
+-- In the order of `events`.
+SELECT lane, list([launches, gpu_ns] ORDER BY shown.start_ns, shown.duration_ns DESC NULLS FIRST, name_key, owner)
+FROM (FROM page_singles WHERE track = 'ranges') AS shown
+JOIN turn_work AS turns ON turns.process = shown.process AND turns.start_ns = shown.start_ns AND hash(turns.name) = name_key
+    AND turns.thread IS NOT DISTINCT FROM owner AND turns.duration_ns IS NOT DISTINCT FROM shown.duration_ns
+GROUP BY lane;
 
 -- name: groups
 SELECT lane, start_ns, end_ns - start_ns, name_key, kind, count, busy_ns

@@ -87,6 +87,7 @@ function showDetails(timeline) {
       : [
           linksOf(timeline),
           definitions(factsOf(chosen)),
+          turnDetails(content, chosen),
           countersOf(content, chosen),
           stackOf(stackAt(content, spans.columns.stack[index])),
           samplingNote(chosen),

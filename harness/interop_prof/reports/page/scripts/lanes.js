@@ -90,16 +90,6 @@ class Lanes {
     return found;
   }
 
-  /** The event that the analysis names, if the page has it. */
-  find({ process, track, start_ns, correlation }) {
-    for (const lane of this.all.filter((each) => each.process === process && each.track === track)) {
-      for (let i = -1; (i = lane.events.start.indexOf(start_ns, i + 1)) >= 0; ) {
-        if (lane.events.correlation[i] === (correlation ?? 0)) return lane.event(i);
-      }
-    }
-    return null;
-  }
-
   /** For each stack, whether this is its call site. */
   stacksAt({ method, file, line }) {
     return this.sites.map((site) => site?.method === method && site.file === file && site.line === line);

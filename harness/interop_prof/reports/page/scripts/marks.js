@@ -24,15 +24,16 @@ class Marks {
     }
     this.events.sort((a, b) => a.spans.start[a.index] - b.spans.start[b.index]);
     this.tracks = markedTracks(lanes.all, this.events);
+    this.isVeiled = !this.events.some(isRange); // What lies under a range is what the reader came to see.
     this.say();
     this.timeline.changed();
   }
 
   visit(name) {
     this.set(name);
-    const { subject, events, timeline } = this;
+    const { subject, events } = this;
     const median = () => [...events].sort((a, b) => lengthNs(a) - lengthNs(b))[events.length >> 1];
-    const typical = (subject.typical && timeline.lanes.find(subject.typical)) || median();
+    const typical = (subject.typical && events.find((event) => isInstance(event, subject.typical))) || median();
     if (typical) this.go(this.placeOf(typical));
     byId("timeline").scrollIntoView();
   }
@@ -88,6 +89,11 @@ class Marks {
       button("Clear", clear),
     );
   }
+}
+
+/** Whether this is the event that the analysis names. It names a range by its start alone. */
+function isInstance({ lane, spans, index }, { process = lane.process, start_ns, correlation }) {
+  return spans.start[index] === start_ns && lane.process === process && spans.correlation[index] === (correlation ?? 0);
 }
 
 const lengthNs = ({ spans, index }) => spans.end[index] - spans.start[index];

@@ -53,8 +53,8 @@ class Painter {
     this.context.globalAlpha = 1;
   }
 
-  /** `marked` has tracks by lane. They are painted over a veil that pales everything else. */
-  lanes(lanes, ticks, marked) {
+  /** `marked` has tracks by lane. A veil pales everything else. */
+  lanes(lanes, ticks, { tracks: marked, isVeiled }) {
     const { scrollTop, height, theme } = this;
     const inSight = lanes.filter(
       (lane) => lane.top < scrollTop + height && lane.top + lane.height > scrollTop,
@@ -66,7 +66,7 @@ class Painter {
         this.track(track, lane.top + track.row * ROW + INSET);
     }
     if (!marked.size) return;
-    this.box(theme.card, 0, scrollTop, this.width, height, VEIL);
+    if (isVeiled) this.box(theme.card, 0, scrollTop, this.width, height, VEIL);
     for (const lane of inSight) {
       for (const track of marked.get(lane) ?? []) this.marks(track, lane.top + track.row * ROW + INSET);
     }

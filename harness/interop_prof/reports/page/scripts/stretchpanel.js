@@ -28,7 +28,7 @@ class StretchPanel {
       panel,
       element("div", heading, element("span", { id: "stretch-totals" }, stretchWords(found, stretch, lanes))),
       element("div.tables", stretchTables(found)),
-      element("p.quiet", stretchNotes(found)),
+      element("p.quiet", stretchNotes(found, content)),
       stretch[1] > 0 &&
         element(
           "p.quiet",
@@ -76,8 +76,9 @@ function stretchTables({ kernels, copies, sites, calls, host, aggregated }) {
     );
 }
 
-function stretchNotes({ lost, aggregated }) {
+function stretchNotes({ lost, aggregated }, { selected }) {
   return [
+    selected && `This page has only the run ${selected}. `,
     aggregated.size
       ? "Some lanes are aggregated here, so their totals are approximate or left out. The command gives exact ones."
       : "Work or a call that overlaps the stretch counts whole.",

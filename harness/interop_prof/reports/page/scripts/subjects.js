@@ -35,6 +35,12 @@ const SUBJECTS = {
     return { words: `of ${row.function} that returned ${row.error}${where}`, typical: row.typical, has };
   },
 
+  range({ summary }, lanes, number, isSlowest) {
+    const row = summary.tables.ranges.rows[number];
+    const has = ({ track, events }, i) => track === "ranges" && isTurnOf(row, events, i);
+    return row && { words: `named ${shortened(row.name)}`, typical: isSlowest ? row.slowest : row.typical, has };
+  },
+
   line({ account }, lanes, number) {
     const line = account?.lines[number];
     const stacks = line && lanes.stacksAt(line);

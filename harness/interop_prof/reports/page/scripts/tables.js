@@ -78,7 +78,7 @@ function tablesOf({ kernels, call_sites, copies, implicit_copies, api_calls, fai
   return {
     Kernels: kernelTable(kernels, timeline),
     "Call sites": callSiteTable(call_sites, timeline),
-    Ranges: new Table([words("Range", "name"), words("Domain", "domain"), TIME, COUNT], ranges),
+    Ranges: rangeTable(ranges, timeline),
     Copies: new Table([words("Transfer", workName), TIME, COUNT, bytes, throughput], copies),
     "Implicit copies": new Table([...cause, TIME, COUNT, bytes], implicit_copies),
     "API calls": new Table(calls, api_calls),

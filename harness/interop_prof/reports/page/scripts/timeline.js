@@ -85,7 +85,7 @@ class Timeline {
     const { view, theme, chosen } = this;
     const painter = new Painter(this.canvas, view, theme, this.scroller.scrollTop);
     const ticks = ticksOf(view, painter.width, Math.min(this.content.extent.page[0], 0));
-    painter.lanes(this.lanes.all, ticks.times, this.marks.tracks);
+    painter.lanes(this.lanes.all, ticks.times, this.marks);
     if (this.content.selection) painter.outside(this.content.extent.page);
     for (const partner of this.partners.slice(0, MOST_ARROWS)) {
       painter.outline(partner, theme.accent);
