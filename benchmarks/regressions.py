@@ -16,6 +16,7 @@ from typing import Any
 from costs.bench import PROFILER, ROOT, describe_machine, shared_environment
 from costs.figures import print_table
 
+from interop_prof.machine.cores import side_by_side
 from interop_prof.machine.cuda import find_cuda
 
 TURNS = "80"
@@ -68,7 +69,7 @@ def measure(program: Program, scratch: Path, options: argparse.Namespace) -> tup
     pairs, slower, selection = options.pairs, options.slower, ["--range", "step"] * options.range
     program.record(scratch / "first.iprof", 1)  # It fills the driver's cache of compiled kernels.
     runs = [program.record(scratch / f"{number}.iprof", 1) for number in range(pairs + 1)]
-    unchanged = [gate(old, new, selection) for old, new in pairwise(runs)]
+    unchanged = side_by_side(lambda pair: gate(*pair, selection), list(pairwise(runs)))
     slowed = [gate(old, program.record(scratch / "slower.iprof", 2), selection) for old in runs[-slower:]]
     passed = sum(status == 0 for status, _ in unchanged)
     quiet = sum(document["time"]["status"] == "within-noise" for _, document in unchanged)
