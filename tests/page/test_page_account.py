@@ -53,6 +53,11 @@ def test_the_account_comes_first_in_the_words_of_the_text_report(viewer, run):
         assert " ".join(shown.split()) in words
 
 
+def test_the_first_fix_leads_to_the_samples_of_its_line(viewer):
+    viewer.page.click("#account .notice .link")
+    assert (viewer.text("#details h3"), viewer.is_marked("Host", 20 * MS)) == ("Main.prepare", True)
+
+
 def test_a_time_range_has_its_own_account_and_no_start_up(show, run):
     viewer = show(page_of(run, (100 * MS, 160 * MS)))
     expected = {"waiting": 40 * MS, "host": 10 * MS, "compiling": 10 * MS}

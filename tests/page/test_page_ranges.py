@@ -60,7 +60,7 @@ def test_the_table_is_the_json_reports_and_leads_to_the_usual_and_the_slowest_tu
     viewer, report = show(file), json_report(run)
     check_ranges(viewer, report)
     [steps, _] = report["ranges"]
-    assert viewer.rows("#table")[0][-1] == f"{steps['slowest']['message']} Show it"
+    assert viewer.rows("#table")[1] == [f"{steps['slowest']['message']} Show it"]
     tip = viewer.tip("#table td:has(.bar)")
     assert f"host code {steps['parts']['host']:,} ns" in tip and "kernels 50,500,000 ns" in tip
     viewer.page.click("#table >> text=Show it")

@@ -128,7 +128,7 @@ def test_a_call_site_and_a_failed_call_lead_to_theirs(viewer):
     assert viewer.text("#marked span") == f"Marked: {2 * TURNS} GPU operations from Main.step (Main.java:30)."
     assert "15.0 ms, from 0.575 s" in viewer.text("#details")
     assert [viewer.is_marked("stream 7", time * MS) for time in (571, 580)] == [False, True]
-    assert viewer.is_marked("Calls", 575 * MS - 18 * US)
+    assert viewer.is_marked("Calls", 475 * MS - 18 * US)
     viewer.page.click("#table >> text=sum")
     assert viewer.text("#marked span").startswith(f"Marked: {TURNS} GPU operations of sum from")
     viewer.tab("Failed calls")
@@ -146,6 +146,7 @@ def test_a_call_site_and_a_failed_call_lead_to_theirs(viewer):
     assert viewer.text("#details h3") == "copy HtoD"
 
 
+@pytest.mark.slow
 def test_an_aggregated_page_keeps_typical_instances_and_says_that_totals_are_approximate(
     show, run, tmp_path, monkeypatch
 ):

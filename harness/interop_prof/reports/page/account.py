@@ -2,6 +2,7 @@
 
 from interop_prof.analysis.profile import Advice, Site
 from interop_prof.analysis.run import Analysis
+from interop_prof.analysis.time.first_fix import HotSpot
 from interop_prof.analysis.time.results import Account, Line
 from interop_prof.reports.page.rows import Record, placed
 from interop_prof.reports.text import account as wording
@@ -10,7 +11,7 @@ from interop_prof.reports.text import account as wording
 def account_of(analysis: Analysis) -> Record | None:
     if not (account := analysis.account):
         return None
-    advice = analysis.profile.advice
+    advice, fix, lines = analysis.profile.advice, analysis.first_fix, wording.top_lines(account)
     parts = sorted(account.parts.items(), key=lambda each: -each[1])
     return {
         "opening": wording.opening(analysis, account),
@@ -20,9 +21,10 @@ def account_of(analysis: Analysis) -> Record | None:
             if time
         ],
         "notes": list(wording.notes(account)),
-        "lines": [_line(account, line) for line in wording.top_lines(account)],
+        "lines": [_line(account, line) for line in lines],
         "first_fix": wording.first_fix(analysis, account),
-        "first_advice": advice.index(fix) if isinstance(fix := analysis.first_fix, Advice) else None,
+        "first_advice": advice.index(fix) if isinstance(fix, Advice) else None,
+        "first_line": lines.index(fix.line) if isinstance(fix, HotSpot) and fix.line in lines else None,
     }
 
 

@@ -16,20 +16,10 @@ from interop_prof.reports.text.summary import headline, selection_notice
 
 STYLES = [*FLAME_STYLES, PAGE / "page.css", PAGE / "timeline.css"]
 SCRIPTS = FLAME_SCRIPTS + scripts(
-    *("address", "clipboard", "account", "summary", "columns", "cells", "table", "tables", "ranges", "flame"),
-    *(
-        "tracks",
-        "lanes",
-        "viewport",
-        "axis",
-        "painter",
-        "overview",
-        "gestures",
-        "steps",
-        "details",
-        "notices",
-    ),
-    *("subjects", "marks", "stretch", "stretchpanel", "timeline", "main"),
+    *("address", "clipboard", "account", "summary", "flame"),
+    *("columns", "cells", "table", "tables", "ranges"),
+    *("tracks", "lanes", "viewport", "axis", "painter", "overview", "gestures", "steps"),
+    *("events", "details", "notices", "subjects", "marks", "stretch", "stretchpanel", "timeline", "main"),
 )
 
 

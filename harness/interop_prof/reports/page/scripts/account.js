@@ -16,12 +16,20 @@ function showAccount({ account, summary }, timeline) {
       element("div.parts", partsOf(account), notes, gaps),
       account.lines.length && element("div.lines", linesOf(account, timeline)),
     ),
-    account.first_fix && firstFix(account, timeline && adviceLink(summary, account.first_advice, timeline)),
+    account.first_fix && firstFix(account, summary, timeline),
   );
 }
 
-function firstFix({ first_fix }, way) {
-  return element("p.notice", element("span", { id: "first-fix" }, element("b", "First fix: "), first_fix), way && [" ", way]);
+function firstFix({ first_fix, first_advice, first_line, lines }, summary, timeline) {
+  const hasLine = first_line != null && timeline?.lanes.hasSite(lines[first_line]);
+  const way = hasLine
+    ? timeline.marks.link(TO_TIMELINE, `line.${first_line}`)
+    : adviceLink(summary, first_advice, timeline);
+  return element(
+    "p.notice",
+    element("span", { id: "first-fix" }, element("b", "First fix: "), first_fix),
+    way && [" ", way],
+  );
 }
 
 function barOf(pieces) {

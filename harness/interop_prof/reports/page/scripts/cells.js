@@ -18,7 +18,9 @@ function listenToCells(table) {
     if (!cell || !by) return;
     event.preventDefault();
     const isAcross = event.key === "ArrowLeft" || event.key === "ArrowRight";
-    const line = cells().filter((each) => (isAcross ? each.parentNode === cell.parentNode : each.cellIndex === cell.cellIndex));
+    const line = cells().filter((each) =>
+      isAcross ? each.parentNode === cell.parentNode : each.cellIndex === cell.cellIndex,
+    );
     const next = line[line.indexOf(cell) + by];
     if (!next) return;
     entry.tabIndex = -1;

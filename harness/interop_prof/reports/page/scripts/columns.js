@@ -1,5 +1,6 @@
 // The kinds of a table's column. A column has a `heading`, a `value` of a row, which sorts, and a `format` of that.
 // `exact` is the value in a tip, and `plain` in a copy, whose heading names the `unit`. `totalKey` gives it a total.
+// One that `isNote` is a sentence, which is shown under its row.
 
 const valueOf = (key) => (typeof key === "string" ? (row) => row[key] : key);
 const shortened = (text) => (text == null ? MISSING : printable(text, 160));
@@ -44,7 +45,10 @@ function shapeColumn() {
   const format = (count, row) => {
     if (count == null) return MISSING;
     const { grid, block, global_size } = row;
-    return several(row) || (grid ? `${dimensions(grid)} \u00d7 ${dimensions(block)}` : `${dimensions(global_size)} work-items`);
+    return (
+      several(row) ||
+      (grid ? `${dimensions(grid)} \u00d7 ${dimensions(block)}` : `${dimensions(global_size)} work-items`)
+    );
   };
   const exact = (count, row) => {
     const [grid, block, all] = [row.grid, row.block, row.global_size].map((sizes) => sizes?.join(" \u00d7 "));

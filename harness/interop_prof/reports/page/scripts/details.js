@@ -1,46 +1,6 @@
-// What the page says of one event: its title, its tip, and the panel beside the timeline.
+// The panel beside the timeline, which describes the chosen event.
 
 const MOST_LINKS = 8;
-
-function titleOf({ spans, index }) {
-  if (spans.areBuckets) return counted(spans.columns.count[index], "event");
-  const name = spans.name(index) || "(unnamed)";
-  return spans.traits(index).kind === "blocked" ? `waiting in ${name}` : name;
-}
-
-function lengthOf({ spans, index }) {
-  const time = spans.columns.duration[index];
-  const { kind } = spans.traits(index);
-  if (time == null) return kind === "range" ? "never closed" : "never returned";
-  return time === 0 && kind === "range" ? "a mark" : duration(time);
-}
-
-/** A stack's frames, the innermost first, and which of them is its call site. */
-function stackAt(content, number) {
-  const { frames, site } = content.stacks[number] ?? { frames: [], site: 0 };
-  return { frames: frames.map((frame) => content.frames[frame]), site };
-}
-
-function tipLines(content, event) {
-  const { spans, index } = event;
-  if (spans.areBuckets) {
-    return [
-      `${duration(spans.busy(index))} busy in ${lengthOf(event)}`,
-      `Longest: ${printable(spans.name(index), 120)}`,
-    ];
-  }
-  const { kind, samples, bytes, error, lost, replayed } = spans.traits(index);
-  const { frames, site } = stackAt(content, spans.columns.stack[index]);
-  const facts = [
-    lengthOf(event),
-    kind === "running" && `running in ${counted(samples, "sample")}`,
-    bytes && size(bytes),
-    error,
-    lost && "its work lost its timing",
-    replayed && "replayed",
-  ];
-  return [facts.filter(Boolean).join(" \u00b7 "), frames[site] && printable(placeOf(frames[site]), 200)];
-}
 
 function legend({ lanes }) {
   const item = ([text, kind]) => element("li.quiet", swatch(FILLS[kind][0]), text);
@@ -52,16 +12,14 @@ function legend({ lanes }) {
     "Calls that wait": "waiting",
     "Compiling or loading": "compiling",
     "Other calls": "call",
+    ...(lanes.some(({ track }) => track === "ranges") && { "Ranges, by name": "range" }),
     ...(lanes.some(({ track }) => track === "samples") && {
       "Host code, running": "running",
       "Host code, waiting": "blocked",
     }),
   };
   return [
-    element(
-      "p",
-      "Choose a kernel to see its configuration, counters, managed stack and the call that launched it.",
-    ),
+    element("p", "Choose a kernel to see its configuration, counters, managed stack and the call that launched it."),
     element("ul.kinds", Object.entries(kinds).map(item)),
     element(
       "p.quiet",
@@ -119,8 +77,7 @@ function factsOf(event) {
   const traits = spans.traits(index);
   const shape = (prefix) => dimensions(["x", "y", "z"].map((axis) => traits[`${prefix}_${axis}`]));
   const shared =
-    traits.static_shared != null &&
-    `${size(traits.static_shared)} static, ${size(traits.dynamic_shared ?? 0)} dynamic`;
+    traits.static_shared != null && `${size(traits.static_shared)} static, ${size(traits.dynamic_shared ?? 0)} dynamic`;
   const isWork = lane.track === "stream";
   const owner = isWork ? `GPU ${traits.device}, stream ${traits.owner}` : `thread ${traits.owner}`;
   return [
@@ -132,10 +89,7 @@ function factsOf(event) {
     ["Registers", traits.registers && `${traits.registers} a thread`],
     ["Shared memory", shared],
     ["Size", traits.bytes && size(traits.bytes)],
-    [
-      "Throughput",
-      isWork && traits.bytes && spans.busy(index) && rate((traits.bytes / spans.busy(index)) * 1e9),
-    ],
+    ["Throughput", isWork && traits.bytes && spans.busy(index) && rate((traits.bytes / spans.busy(index)) * 1e9)],
     ["Memory", [traits.source, traits.target].filter(Boolean).join(" to ")],
     ["Error", traits.error],
     ["Domain", traits.domain],
@@ -151,11 +105,8 @@ function linksOf(timeline) {
     const target = link(printable(titleOf(partner), 100), () => timeline.follow(partner));
     return element("p.partner", isWork ? "Launched by " : "Launched ", target, `, ${wait} ${when}`);
   });
-  if (partners.length > MOST_LINKS)
-    lines.push(element("p.quiet", `and ${whole(partners.length - MOST_LINKS)} more`));
-  return partners.length && !chosen.spans.traits(chosen.index).lost
-    ? lines
-    : [lines, missingLink(chosen)];
+  if (partners.length > MOST_LINKS) lines.push(element("p.quiet", `and ${whole(partners.length - MOST_LINKS)} more`));
+  return partners.length && !chosen.spans.traits(chosen.index).lost ? lines : [lines, missingLink(chosen)];
 }
 
 function missingLink({ lane, spans, index }) {
@@ -176,14 +127,9 @@ function countersOf({ timeline, summary }, { lane, spans, index }) {
   const counters = own || kernel?.counters;
   if (!counters?.length) return null;
   return [
-    element(
-      "h4",
-      own ? "Counters" : `Counters, as the mean of ${counted(kernel.replayed, "replayed launch")}`,
-    ),
+    element("h4", own ? "Counters" : `Counters, as the mean of ${counted(kernel.replayed, "replayed launch")}`),
     kernel?.limit && element("p", `The kernel is ${kernel.limit}.`),
-    definitions(
-      counters.map((counter) => [counter.name, [quantity(counter), counter.approximate && approximation()]]),
-    ),
+    definitions(counters.map((counter) => [counter.name, [quantity(counter), counter.approximate && approximation()]])),
   ];
 }
 
@@ -205,7 +151,6 @@ function stackOf({ frames, site }) {
       some.map((frame) => element(frame.library ? "li.quiet" : "li", placeOf(frame))),
     );
   const inner =
-    site &&
-    element("details.quiet", element("summary", counted(site, "library frame")), list(frames.slice(0, site)));
+    site && element("details.quiet", element("summary", counted(site, "library frame")), list(frames.slice(0, site)));
   return [element("h4", "Managed stack"), inner, list(frames.slice(site))];
 }

@@ -20,7 +20,10 @@ function flameLeaf(content, leaf, { byLine, withLibraries }) {
   };
 }
 
-const partsIn = ({ sums }) => Object.keys(sums).filter((key) => key in PART_FILLS).sort((a, b) => sums[b] - sums[a]);
+const partsIn = ({ sums }) =>
+  Object.keys(sums)
+    .filter((key) => key in PART_FILLS)
+    .sort((a, b) => sums[b] - sums[a]);
 
 /** A frame of the user's whose time is nearly all of one part has a paler shade of that part's colour. */
 function flameColour(node) {
@@ -68,7 +71,9 @@ class Flame {
     return [
       `${duration(total)}, ${percent(total, root.total)} of ${FLAME_VIEWS[this.view].whole}${operations}`,
       ...(kind === "part" ? [] : partsIn(node).map(partLine)),
-      kind === "part" && sums.estimated && "This is an estimate: the line's time is split by the durations of its work.",
+      kind === "part" &&
+        sums.estimated &&
+        "This is an estimate: the line's time is split by the durations of its work.",
       kind === "pool" && "Click to open them.",
     ];
   }

@@ -1,6 +1,8 @@
 // A flame graph with its search, for any tree of flametree.js. Callers are above what they call.
 
 const FLAME_ROW = 22;
+const CHARACTER_WIDTH = 8;
+const LONG_LABEL = 24;
 const LEAST_OPENED_SHARE = 0.01; // A sliver of a library can be a hundred frames deep.
 const FLAME_HINT = "Click a frame to zoom in, and one above it to zoom out. The arrow keys move between frames.";
 
@@ -28,7 +30,13 @@ class FlameGraph {
 
   /** Gives `focus` the whole width. */
   show(root, focus = root) {
-    Object.assign(this, { root, focus, found: searchTree(root, this.search.value), rows: [] });
+    Object.assign(this, {
+      root,
+      focus,
+      found: searchTree(root, this.search.value),
+      rows: [],
+      width: this.graph.clientWidth,
+    });
     const above = [];
     for (let node = focus.parent; node; node = node.parent) above.unshift(node);
     above.forEach((node, row) => this.box(node, row, 0, 1).classList.add("above"));
@@ -75,7 +83,11 @@ class FlameGraph {
 
   box(node, row, left, share) {
     const { look } = this;
-    const box = element("button", { tabIndex: -1 }, `${printable(node.label, 200)} \u00b7 ${look.figure(node)}`);
+    // The line is at the end of the label, so in a long one the type gives way.
+    const isTight =
+      node.kind === "own" && node.label.length > Math.max((share * this.width) / CHARACTER_WIDTH, LONG_LABEL);
+    const label = isTight ? node.label.replace(/^[^.]+\./, "") : node.label;
+    const box = element("button", { tabIndex: -1 }, `${printable(label, 200)} \u00b7 ${look.figure(node)}`);
     const background = look.colour(node) ?? "";
     const classes = { own: node.kind === "own", pool: node.kind === "pool", muted: !background };
     for (const name in classes) box.classList.toggle(name, classes[name]);
@@ -95,7 +107,8 @@ class FlameGraph {
   move(event) {
     const { row, left, right } = event.target.place ?? {};
     const beside = (by) => this.rows[row][this.rows[row].indexOf(event.target) + by];
-    const over = (other) => this.rows[other]?.find(({ place }) => place.right > left + 1e-12 && place.left < right - 1e-12);
+    const over = (other) =>
+      this.rows[other]?.find(({ place }) => place.right > left + 1e-12 && place.left < right - 1e-12);
     const moves = {
       ArrowLeft: () => beside(-1),
       ArrowRight: () => beside(1),

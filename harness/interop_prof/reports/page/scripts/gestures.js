@@ -9,10 +9,7 @@ function listenToWheel({ canvas, view }) {
   const turn = (event) => {
     const [across, down] = [event.deltaX, event.deltaY].map((delta) => delta * (event.deltaMode ? 30 : 1));
     if (event.ctrlKey || event.metaKey) {
-      view.zoom(
-        Math.exp(clamp(down, -50, 50) / 100),
-        clamp(pointerX(event, canvas) / canvas.clientWidth, 0, 1),
-      );
+      view.zoom(Math.exp(clamp(down, -50, 50) / 100), clamp(pointerX(event, canvas) / canvas.clientWidth, 0, 1));
     } else if (event.shiftKey || Math.abs(across) > Math.abs(down)) {
       view.pan((across || down) / canvas.clientWidth);
     } else return;
@@ -54,9 +51,7 @@ function listenToPointers(timeline) {
 function dragTimeline({ canvas, view, scroller }, before, now, otherFinger) {
   hideTip();
   if (otherFinger) {
-    const [was, is] = [before, now].map((finger) =>
-      Math.max(Math.abs(finger.clientX - otherFinger.clientX), 10),
-    );
+    const [was, is] = [before, now].map((finger) => Math.max(Math.abs(finger.clientX - otherFinger.clientX), 10));
     view.zoom(was / is, pointerX(otherFinger, canvas) / canvas.clientWidth);
   } else {
     view.pan((before.clientX - now.clientX) / canvas.clientWidth);
@@ -74,12 +69,12 @@ function listenToKeys(timeline) {
     d: () => view.pan(PAN_STEP),
     f: () => timeline.fitWork(),
     0: () => timeline.fitAll(),
-    n: () => timeline.goTo(stepAlong(timeline, 1)),
-    p: () => timeline.goTo(stepAlong(timeline, -1)),
-    j: () => timeline.goTo(stepAcross(timeline, 1)),
-    k: () => timeline.goTo(stepAcross(timeline, -1)),
+    n: () => stepTo(timeline, stepAlong(timeline, 1)),
+    p: () => stepTo(timeline, stepAlong(timeline, -1)),
+    j: () => stepTo(timeline, stepAcross(timeline, 1)),
+    k: () => stepTo(timeline, stepAcross(timeline, -1)),
     z: () => timeline.zoomToChosen(),
-    l: () => timeline.goTo(timeline.partners[0]),
+    l: () => stepTo(timeline, timeline.partners[0]),
     escape: () => (timeline.chosen ? timeline.choose(null) : timeline.marks.set("")),
   };
   const arrows = { arrowup: letters.w, arrowdown: letters.s, arrowleft: letters.a, arrowright: letters.d };
@@ -93,9 +88,7 @@ function listenToKeys(timeline) {
     hideTip();
     action();
   });
-  Object.entries({ "zoom-in": "w", "zoom-out": "s", "fit-work": "f", "fit-all": "0" }).forEach(
-    ([id, key]) => {
-      byId(id).onclick = letters[key];
-    },
-  );
+  Object.entries({ "zoom-in": "w", "zoom-out": "s", "fit-work": "f", "fit-all": "0" }).forEach(([id, key]) => {
+    byId(id).onclick = letters[key];
+  });
 }

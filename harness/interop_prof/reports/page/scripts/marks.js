@@ -60,8 +60,14 @@ class Marks {
     if (isRange(event)) return timeline.zoomToChosen();
     const [start, end] = timesOf(event);
     const reach = MOST_CONTEXT * Math.max(end - start, 1000);
-    const around = [...events.slice(Math.max(place - NEIGHBOURS, 0), place + NEIGHBOURS + 1), ...timeline.partners.slice(0, MOST_ARROWS)];
-    const times = around.map(timesOf).filter(([from, to]) => from >= start - reach && to <= end + reach).flat();
+    const around = [
+      ...events.slice(Math.max(place - NEIGHBOURS, 0), place + NEIGHBOURS + 1),
+      ...timeline.partners.slice(0, MOST_ARROWS),
+    ];
+    const times = around
+      .map(timesOf)
+      .filter(([from, to]) => from >= start - reach && to <= end + reach)
+      .flat();
     const [from, to] = [Math.min(...times), Math.max(...times)];
     timeline.view.show(padded([from, to], to - from > 2 * (end - start) ? 0.1 : 1));
   }
@@ -111,7 +117,9 @@ function markedTracks(lanes, events) {
   }
   const tracksOf = (lane) => {
     const { process, track, events: spans } = lane;
-    const partners = Object.fromEntries(["cuda", "opencl"].map((api) => [api, correlations.get(side(process, track, api))]));
+    const partners = Object.fromEntries(
+      ["cuda", "opencl"].map((api) => [api, correlations.get(side(process, track, api))]),
+    );
     const [own, rows] = [flags.get(lane), []];
     for (let i = 0; i < spans.length; i++) {
       if (!own[i] && !partners[spans.traits(i).api]?.has(spans.correlation[i])) continue;

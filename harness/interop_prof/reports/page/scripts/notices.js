@@ -1,18 +1,11 @@
 // Says what the timeline leaves out.
 
 function showNotices(content) {
-  fill(
-    byId("notices"),
-    untimedNotice(content.timeline),
-    aggregationNotice(content.timeline),
-    emptyNotice(content),
-  );
+  fill(byId("notices"), untimedNotice(content.timeline), aggregationNotice(content.timeline), emptyNotice(content));
 }
 
 function untimedNotice({ untimed }) {
-  const parts = Object.entries(untimed).map(([kind, count]) =>
-    counted(count, kind === "kernel" ? "launch" : kind),
-  );
+  const parts = Object.entries(untimed).map(([kind, count]) => counted(count, kind === "kernel" ? "launch" : kind));
   const text = `No timing came back for ${parts.join(", ")}. That work has no place on a device's lane. Its calls are red.`;
   return parts.length && element("p.notice", { id: "untimed" }, text);
 }
@@ -26,11 +19,7 @@ function aggregationNotice({ lanes, bucket_ns, most_events }) {
     element("b", "Aggregated. "),
     `A page shows ${whole(most_events)} events one by one and this has ${events}, `,
     `so the busiest lanes show buckets of ${duration(bucket_ns)}. For the visible range in full:`,
-    element(
-      "span.detail",
-      element("code", { id: "detail-command" }),
-      element("span.quiet", { id: "detail-advice" }),
-    ),
+    element("span.detail", element("code", { id: "detail-command" }), element("span.quiet", { id: "detail-advice" })),
   );
 }
 

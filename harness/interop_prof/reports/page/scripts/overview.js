@@ -56,9 +56,7 @@ class Overview {
     context.fillStyle = theme.kernels;
     this.load.forEach((load, x) => load && context.fillRect(x, height, 1, -clamp(load * height, 3, height)));
     const [first, last] = this.view.bounds;
-    const [left, right] = [this.view.from, this.view.to].map(
-      (time) => ((time - first) / (last - first)) * width,
-    );
+    const [left, right] = [this.view.from, this.view.to].map((time) => ((time - first) / (last - first)) * width);
     const frame = [left + 0.5, 0.5, Math.max(right - left - 1, 2), height - 1];
     Object.assign(context, { strokeStyle: theme.text, fillStyle: theme.accent, globalAlpha: 0.14 });
     context.fillRect(...frame);

@@ -56,35 +56,18 @@ class Painter {
   /** `marked` has tracks by lane. A veil pales everything else. */
   lanes(lanes, ticks, { tracks: marked, isVeiled }) {
     const { scrollTop, height, theme } = this;
-    const inSight = lanes.filter(
-      (lane) => lane.top < scrollTop + height && lane.top + lane.height > scrollTop,
-    );
+    const inSight = lanes.filter((lane) => lane.top < scrollTop + height && lane.top + lane.height > scrollTop);
     for (const lane of inSight) this.box(theme.stripe, 0, lane.top + 1, this.width, lane.height - 2);
     for (const time of ticks) this.box(theme.line, Math.round(this.x(time)), scrollTop, 1, height, 0.6);
     for (const lane of inSight) {
-      for (const track of [...lane.tracks, ...lane.troubles])
-        this.track(track, lane.top + track.row * ROW + INSET);
+      for (const track of [...lane.tracks, ...lane.troubles]) this.track(track, lane.top + track.row * ROW + INSET);
     }
     if (!marked.size) return;
     if (isVeiled) this.box(theme.card, 0, scrollTop, this.width, height, VEIL);
+    this.underline = theme.mark;
     for (const lane of inSight) {
-      for (const track of marked.get(lane) ?? []) this.marks(track, lane.top + track.row * ROW + INSET);
+      for (const track of marked.get(lane) ?? []) this.track(track, lane.top + track.row * ROW + INSET);
     }
-  }
-
-  marks(track, y) {
-    const { start, end } = track.spans;
-    this.track(track, y);
-    let run = null;
-    const underline = () => run && this.box(this.theme.mark, run.left, y + ROW - 2 * INSET - 2, run.right - run.left, 4);
-    track.between(this.view.from, this.view.to, (i) => {
-      const left = this.x(start[i]);
-      const right = Math.max(this.x(end[i]) - 0.5, left + CELL);
-      if (run && left < run.right) return (run.right = Math.max(run.right, right));
-      underline();
-      run = { left, right };
-    });
-    underline();
   }
 
   track(track, y) {
@@ -94,8 +77,7 @@ class Painter {
       new Float64Array(count).fill(-1),
       new Int32Array(count).fill(-1),
     ];
-    for (const i of pool(track, this.view, this.scale / CELL, busy, most, longest))
-      this.span(track.spans, i, y);
+    for (const i of pool(track, this.view, this.scale / CELL, busy, most, longest)) this.span(track.spans, i, y);
     this.cells({ busy, longest }, track, y);
   }
 
@@ -107,8 +89,7 @@ class Painter {
     for (let cell = 0; cell <= busy.length; cell++) {
       const colour = isEmpty(cell) ? null : spans.colour(longest[cell]);
       const isAlone = isClear(cell, cell - 1) && isClear(cell, cell + 1);
-      const share =
-        isSolid || isAlone ? 1 : Math.ceil(Math.min((busy[cell] * this.scale) / CELL, 1) * LEVELS) / LEVELS;
+      const share = isSolid || isAlone ? 1 : Math.ceil(Math.min((busy[cell] * this.scale) / CELL, 1) * LEVELS) / LEVELS;
       if (colour === run.colour && (!colour || share === run.share)) continue;
       if (run.colour) this.gauge(run.colour, run.cell * CELL, y, (cell - run.cell) * CELL, run.share);
       run = { colour, share, cell };
@@ -121,6 +102,7 @@ class Painter {
     const solid = Math.round(height * Math.min(share, 1));
     if (solid < height) this.box(colour, x, y, width, height - solid, PALE);
     this.box(colour, x, y + height - solid, width, solid);
+    if (this.underline) this.box(this.underline, x, y + height - 2, width, 4);
   }
 
   span(spans, i, y) {
@@ -146,12 +128,7 @@ class Painter {
   outline(event, colour) {
     const [left, right] = timesOf(event).map((time) => this.x(time));
     Object.assign(this.context, { strokeStyle: colour, lineWidth: 2 });
-    this.context.strokeRect(
-      left - 1,
-      topOf(event) + INSET - 1,
-      Math.max(right - left, CELL) + 2,
-      ROW - 2 * INSET + 2,
-    );
+    this.context.strokeRect(left - 1, topOf(event) + INSET - 1, Math.max(right - left, CELL) + 2, ROW - 2 * INSET + 2);
   }
 
   arrow(call, work) {

@@ -3,12 +3,14 @@
 function rangeTable(ranges, timeline) {
   const rows = ranges.rows.map((row, number) => ({ ...row, number }));
   const mostly = {
-    ...words("Mostly", "mostly", (text, { parts }) => [parts.length && barOf(parts), text]),
-    exact: (_, { parts }) => parts.map(({ name, total_ns }) => `${name} ${digits(total_ns)} ns`).join(", ") || "Not measured",
+    ...words("Mostly", "mostly", (text, { parts }) => element("span.mostly", parts.length && barOf(parts), text)),
+    exact: (_, { parts }) =>
+      parts.map(({ name, total_ns }) => `${name} ${digits(total_ns)} ns`).join(", ") || "Not measured",
   };
-  const slowest = words("Slowest turn", "slowest_words", (text, { number }) =>
-    text ? [printable(text, 400), timeline && [" ", timeline.marks.link("Show it", `range.${number}.1`)]] : MISSING,
-  );
+  const slowest = words("Slowest turn", "slowest_words", (text, { number }) => [
+    printable(text, 400),
+    timeline && [" ", timeline.marks.link("Show it", `range.${number}.1`)],
+  ]);
   const columns = [
     words("Range", "name", (name, { number }) => leading(timeline, name || "(unnamed)", `range.${number}`)),
     rows.some((row) => row.domain) && words("Domain", "domain"),
@@ -19,7 +21,7 @@ function rangeTable(ranges, timeline) {
     countColumn("Launches", "launches"),
     timeColumn("GPU time", "gpu_ns"),
     mostly,
-    rows.some((row) => row.slowest) && slowest,
+    rows.some((row) => row.slowest) && { ...slowest, isNote: true },
   ];
   return new Table(columns.filter(Boolean), { ...ranges, rows });
 }

@@ -1,4 +1,4 @@
-// Which event a key goes to.
+// Which event a key goes to, and its tip.
 
 const overlaps = ([start, end], { from, to }) => end >= from && start <= to;
 const isInSight = ({ chosen, view }) => chosen && overlaps(timesOf(chosen), view);
@@ -23,7 +23,9 @@ function stepAlong(timeline, by) {
   const time = by > 0 ? view.from : view.to;
   const nearest = [chosen?.lane, ...lanes.all].filter(Boolean).map((lane) => nearestIn(lane, time, view));
   const distance = (event) => Math.min(...timesOf(event).map((end) => Math.abs(end - time)));
-  return nearest.find((event) => overlaps(timesOf(event), view)) ?? nearest.sort((a, b) => distance(a) - distance(b))[0];
+  return (
+    nearest.find((event) => overlaps(timesOf(event), view)) ?? nearest.sort((a, b) => distance(a) - distance(b))[0]
+  );
 }
 
 /** To the lane below or above, at about the same time. */
@@ -33,4 +35,21 @@ function stepAcross(timeline, by) {
   const lane = lanes.all[lanes.all.indexOf(chosen.lane) + by] ?? chosen.lane;
   const [start, end] = isInSight(timeline) ? timesOf(chosen) : [view.from, view.to];
   return nearestIn(lane, (Math.max(start, view.from) + Math.min(end, view.to)) / 2, view);
+}
+
+/** Gives the tip that the pointer would. */
+function stepTo(timeline, event) {
+  if (!event) return;
+  timeline.follow(event);
+  byId("stage").scrollIntoView({ block: "nearest" });
+  showChosenTip(timeline);
+}
+
+function showChosenTip({ chosen, view, scroller, canvas, content }) {
+  if (!chosen) return hideTip();
+  const { left, top, width } = canvas.getBoundingClientRect();
+  const clientX = left + width * clamp(view.shareAt(timesOf(chosen)[0]), 0, 1);
+  const point = { clientX, clientY: top + topOf(chosen) - scroller.scrollTop + ROW / 2 };
+  const lane = element("span.quiet", `${chosen.lane.label} \u00b7 ${chosen.lane.description}`);
+  showTip(point, titleOf(chosen), ...tipLines(content, chosen), lane);
 }

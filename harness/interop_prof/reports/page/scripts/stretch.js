@@ -54,7 +54,8 @@ function addUp(lanes, [from, to]) {
         if (lost) found.lost++;
       },
       pauses: (spans, i, traits, time) => pauses.add("", time),
-      samples: (spans, i, { kind }) => kind === "running" && inside(spans, i) && host.add(spans.name(i), inside(spans, i)),
+      samples: (spans, i, { kind }) =>
+        kind === "running" && inside(spans, i) && host.add(spans.name(i), inside(spans, i)),
     };
     for (const { track, tracks } of process.lanes.filter((lane) => adders[lane.track])) {
       const addBucket = (spans, i) => {
@@ -63,7 +64,8 @@ function addUp(lanes, [from, to]) {
         if (track === "stream") work.add("", spans.busy(i) * share, spans.columns.count[i] * share);
       };
       const addEvent = (spans, i) => adders[track](spans, i, spans.traits(i), spans.columns.duration[i] ?? 0);
-      for (const each of tracks) each.between(from, to, (i) => (each.spans.areBuckets ? addBucket : addEvent)(each.spans, i));
+      for (const each of tracks)
+        each.between(from, to, (i) => (each.spans.areBuckets ? addBucket : addEvent)(each.spans, i));
     }
     found.busy += covered(starts, ends);
   }

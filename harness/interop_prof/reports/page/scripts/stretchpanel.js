@@ -56,7 +56,11 @@ function stretchWords({ kernels, copies, pauses, work, busy, aggregated }, [from
     const count = counted(Math.round(Number(work.totals.count.toPrecision(2))), "GPU operation");
     return `about ${count}, which took about ${duration(work.totals.total_ns)}.`;
   }
-  const parts = [taking(kernels, "launch") || "no launches", taking(copies, "transfer"), !aggregated.has("pauses") && taking(pauses, "GC pause")];
+  const parts = [
+    taking(kernels, "launch") || "no launches",
+    taking(copies, "transfer"),
+    !aggregated.has("pauses") && taking(pauses, "GC pause"),
+  ];
   const share = processes.length > 1 ? "summed over the processes" : `${percent(busy, to - from)} of the stretch`;
   return `${parts.filter(Boolean).join(", ")}.${busy ? ` The GPU was busy for ${duration(busy)}, ${share}.` : ""}`;
 }
@@ -72,7 +76,9 @@ function stretchTables({ kernels, copies, sites, calls, host, aggregated }) {
   return tables
     .filter(([, track, tally]) => tally.rows.size && !aggregated.has(track))
     .map(([name, , { rows, totals }, columns]) =>
-      new Table(columns, { rows: [...rows.values()], totals }, STRETCH_ROWS).show(element("div.table", { id: `stretch-${name}` })),
+      new Table(columns, { rows: [...rows.values()], totals }, STRETCH_ROWS).show(
+        element("div.table", { id: `stretch-${name}` }),
+      ),
     );
 }
 

@@ -19,7 +19,11 @@ const SUBJECTS = {
       (track === "stream"
         ? name == null || events.name(i) === name
         : events.traits(i).lost && (name == null || events.kernel(i) === work.kernel));
-    return { words: `${name == null ? "" : `of ${shortened(name)} `}from ${shortened(row.place)}`, typical: work.typical, has };
+    return {
+      words: `${name == null ? "" : `of ${shortened(name)} `}from ${shortened(row.place)}`,
+      typical: work.typical,
+      has,
+    };
   },
 
   failure({ summary }, lanes, number) {
@@ -45,7 +49,8 @@ const SUBJECTS = {
     const line = account?.lines[number];
     const stacks = line && lanes.stacksAt(line);
     // A call goes with its work, where it has any.
-    const has = ({ events }, i) => stacks[events.columns.stack[i]] && !["launching", "copying"].includes(events.traits(i).kind);
+    const has = ({ events }, i) =>
+      stacks[events.columns.stack[i]] && !["launching", "copying"].includes(events.traits(i).kind);
     return line && { words: `from ${shortened(line.place)}`, has };
   },
 };

@@ -1,6 +1,7 @@
 // The top of the page: the verdict, the diagnostics and the advice.
 
 const MOST_SITES = 5;
+const TO_TIMELINE = "Show in the timeline";
 
 function showSummary(content, timeline) {
   const { summary } = content;
@@ -30,7 +31,7 @@ function setting({ file, summary: { devices, processes, pauses, exit, not_record
 }
 
 function adviceLink({ advice }, index, timeline) {
-  return advice[index]?.typical && timeline.marks.link("Show in the timeline", `advice.${index}`);
+  return advice[index]?.typical && timeline?.marks.link(TO_TIMELINE, `advice.${index}`);
 }
 
 function adviceOf({ summary, account }, timeline) {
@@ -38,7 +39,7 @@ function adviceOf({ summary, account }, timeline) {
   if (!advice.length) return [element("p.quiet", "No rule found anything to change in this run.")];
   const isOpen = (index) => index === 0 && !account?.first_fix;
   return advice.map((item, index) =>
-    element("details", { open: isOpen(index) }, adviceItem(item, timeline && adviceLink(summary, index, timeline))),
+    element("details", { open: isOpen(index) }, adviceItem(item, adviceLink(summary, index, timeline))),
   );
 }
 

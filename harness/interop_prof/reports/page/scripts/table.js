@@ -6,7 +6,8 @@ const MORE_ROWS = 500;
 
 class Table {
   constructor(columns, { rows, length = rows.length, totals }, shown = FIRST_ROWS) {
-    Object.assign(this, { columns, rows, length, totals, shown, descending: true, words: [], opened: new Set() });
+    [this.columns, this.note] = [columns.filter((column) => !column.isNote), columns.find((column) => column.isNote)];
+    Object.assign(this, { rows, length, totals, shown, descending: true, words: [], opened: new Set() });
     this.sortedBy = columns.find((column) => column.totalKey === "total_ns");
   }
 
@@ -34,10 +35,18 @@ class Table {
 
   draw() {
     const rows = this.matching();
-    this.lines = new Map(rows.slice(0, this.shown).map((row, index) => [row, this.linesOf(row, index % 2 ? "tr.even" : "tr")]));
+    this.lines = new Map(
+      rows.slice(0, this.shown).map((row, index) => [row, this.linesOf(row, index % 2 ? "tr.even" : "tr")]),
+    );
     const table = element(
       "table",
-      element("thead", element("tr", this.columns.map((column) => this.heading(column)))),
+      element(
+        "thead",
+        element(
+          "tr",
+          this.columns.map((column) => this.heading(column)),
+        ),
+      ),
       element("tbody", [...this.lines.values()]),
       this.totals && rows.length && this.footer(rows),
     );
@@ -62,7 +71,17 @@ class Table {
       const place = shown.findLastIndex((part) => "isExtra" in part) + 1;
       lines.splice(place, 0, element(`${tag}.under`, element("td.text", { colSpan: this.columns.length }, more)));
     }
-    return [element(tag, this.columns.map((column) => cellOf(column, column.value(row), row))), ...lines];
+    if (this.note?.value(row)) {
+      const cell = element("td.text", { colSpan: this.columns.length }, this.note.format(this.note.value(row), row));
+      lines.push(element(`${tag}.under`, cell));
+    }
+    return [
+      element(
+        tag,
+        this.columns.map((column) => cellOf(column, column.value(row), row)),
+      ),
+      ...lines,
+    ];
   }
 
   cellsUnder(part) {
@@ -79,8 +98,7 @@ class Table {
       this.onSort?.();
     };
     const heading = element(column.isText ? "th.text" : "th", element("button", { onclick }, column.heading));
-    if (column === this.sortedBy)
-      heading.setAttribute("aria-sort", this.descending ? "descending" : "ascending");
+    if (column === this.sortedBy) heading.setAttribute("aria-sort", this.descending ? "descending" : "ascending");
     return heading;
   }
 
@@ -104,8 +122,14 @@ class Table {
     return element(
       "p",
       rows.length > this.shown && link(`Show more (${whole(rows.length - this.shown)} left)`, showMore),
-      left && element("span.quiet", `The total includes ${counted(left, "smaller row")} that only the JSON and CSV reports list.`),
-      copies(element("button.controls", `Copy ${counted(rows.length, "row")}`), () => tableText(this.columns, rows)),
+      left &&
+        element(
+          "span.quiet",
+          `The total includes ${counted(left, "smaller row")} that only the JSON and CSV reports list.`,
+        ),
+      copies(element("button.controls", `Copy ${counted(rows.length, "row")}`), () =>
+        tableText([...this.columns, this.note].filter(Boolean), rows),
+      ),
     );
   }
 }

@@ -9,7 +9,8 @@ function workName({ op, kernel, direction }) {
 }
 
 /** Text that leads to a subject of the timeline, if there is a timeline. */
-const leading = (timeline, text, subject) => (timeline ? timeline.marks.link(shortened(text), subject) : shortened(text));
+const leading = (timeline, text, subject) =>
+  timeline ? timeline.marks.link(shortened(text), subject) : shortened(text);
 
 function kernelColumn(key, timeline) {
   return words("Kernel", key, (name, row) => [
@@ -17,8 +18,7 @@ function kernelColumn(key, timeline) {
       ? link(shortened(name), () => timeline.jump(timeline.longestLaunches.get(name)))
       : shortened(name),
     row.replayed && badge(`${whole(row.replayed)} replayed`, "Run several times for counters."),
-    row.timed < row.count &&
-      badge(`${whole(row.count - row.timed)} not timed`, "Counted, and not in the times."),
+    row.timed < row.count && badge(`${whole(row.count - row.timed)} not timed`, "Counted, and not in the times."),
   ]);
 }
 
@@ -44,7 +44,9 @@ function callSiteTable(sites, timeline) {
       isExtra: index >= FIRST_WORKS,
       link: () => leading(timeline, workName(work), `site.${number}.${index}`),
     }));
-    const several = works.every(({ op }) => op === "launch") ? `${whole(works.length)} kernels` : `${whole(works.length)} kinds`;
+    const several = works.every(({ op }) => op === "launch")
+      ? `${whole(works.length)} kernels`
+      : `${whole(works.length)} kinds`;
     const [work, under] = works.length > 1 ? [several, [...works, ...row.under]] : [works[0].name, row.under];
     return { ...row, number, work, under };
   });
@@ -53,7 +55,9 @@ function callSiteTable(sites, timeline) {
 }
 
 function failureTable(failures, timeline) {
-  const call = words("Call", "function", (name, row) => leading(timeline, name, `failure.${failures.rows.indexOf(row)}`));
+  const call = words("Call", "function", (name, row) =>
+    leading(timeline, name, `failure.${failures.rows.indexOf(row)}`),
+  );
   const columns = [call, words("Error", "error"), words("Kernel", "kernel"), words("Call site", "place"), COUNT];
   return new Table(columns, failures);
 }
@@ -107,11 +111,19 @@ class Tables {
 
   save() {
     const { sortedBy, descending } = this.table;
-    return { table: this.name, filter: byId("filter").value, sort: sortedBy?.heading ?? "", order: descending ? "down" : "up" };
+    return {
+      table: this.name,
+      filter: byId("filter").value,
+      sort: sortedBy?.heading ?? "",
+      order: descending ? "down" : "up",
+    };
   }
 
   restore({ table: name, filter, sort, order }) {
-    const index = Math.max(this.tables.findIndex(([each]) => each === name), 0);
+    const index = Math.max(
+      this.tables.findIndex(([each]) => each === name),
+      0,
+    );
     const [, table] = this.tables[index];
     table.sortedBy = table.columns.find(({ heading }) => heading === sort) ?? table.sortedBy;
     table.descending = order !== "up";

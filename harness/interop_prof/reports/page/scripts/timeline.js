@@ -44,7 +44,7 @@ class Timeline {
 
   listen() {
     [listenToWheel, listenToPointers, listenToKeys].forEach((listen) => listen(this));
-    byId("chart").showTip = () => this.showChosenTip();
+    byId("chart").showTip = () => showChosenTip(this);
     byId("chart").onblur = hideTip;
     copies(byId("copy-link"), () => address.write());
     this.scroller.onscroll = () => this.invalidate();
@@ -56,9 +56,7 @@ class Timeline {
   }
 
   resize() {
-    const least = Object.keys(this.content.timeline.counters).length
-      ? LEAST_HEIGHT_WITH_COUNTERS
-      : LEAST_HEIGHT;
+    const least = Object.keys(this.content.timeline.counters).length ? LEAST_HEIGHT_WITH_COUNTERS : LEAST_HEIGHT;
     const height = clamp(this.lanes.height, least, Math.max(innerHeight - 260, least));
     this.canvas.style.height = `${height}px`;
     this.scroller.style.height = `${height + 1}px`;
@@ -147,30 +145,16 @@ class Timeline {
   /** What a click does. */
   pick(event) {
     this.choose(event);
-    if (event && isRange(event)) this.zoomToChosen();
-  }
-
-  /** What a key does: it gives the tip that the pointer would. */
-  goTo(event) {
-    if (!event) return;
-    this.follow(event);
-    byId("stage").scrollIntoView({ block: "nearest" });
-    this.showChosenTip();
-  }
-
-  showChosenTip() {
-    const { chosen, view, scroller } = this;
-    if (!chosen) return hideTip();
-    const { left, top, width } = this.canvas.getBoundingClientRect();
-    const clientX = left + width * clamp(view.shareAt(timesOf(chosen)[0]), 0, 1);
-    const point = { clientX, clientY: top + topOf(chosen) - scroller.scrollTop + ROW / 2 };
-    const lane = element("span.quiet", `${chosen.lane.label} \u00b7 ${chosen.lane.description}`);
-    showTip(point, titleOf(chosen), ...tipLines(this.content, chosen), lane);
+    if (event && isRange(event) && lengthNs(event)) this.zoomToChosen();
   }
 
   save() {
     const { view, chosen, lanes, marks } = this;
-    return { view: `${Math.round(view.from)}_${Math.round(view.to)}`, event: chosen ? lanes.numberOf(chosen) : "", mark: marks.name };
+    return {
+      view: `${Math.round(view.from)}_${Math.round(view.to)}`,
+      event: chosen ? lanes.numberOf(chosen) : "",
+      mark: marks.name,
+    };
   }
 
   restore({ view, event, mark }) {

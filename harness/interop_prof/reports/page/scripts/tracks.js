@@ -83,11 +83,7 @@ class Track {
   /** Calls `visit` with each span that overlaps the times. */
   between(from, to, visit) {
     const { members, spans } = this;
-    for (
-      let member = this.firstFrom(from);
-      member < members.length && spans.start[members[member]] <= to;
-      member++
-    ) {
+    for (let member = this.firstFrom(from); member < members.length && spans.start[members[member]] <= to; member++) {
       if (spans.end[members[member]] >= from) visit(members[member]);
     }
   }
