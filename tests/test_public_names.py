@@ -8,7 +8,8 @@ from interop_prof.cli.main import build_parser
 
 RECORDING = """--capture-range --capture-args --no-call-sites --exact-call-sites --no-host-samples
     --exit-wait --spool-limit
-    --activities --no-library-links --metrics --kernels --launch-skip --launch-count"""
+    --activities --no-runner-ranges
+    --no-library-links --metrics --kernels --launch-skip --launch-count"""
 RUN = f"-o --force --report --quiet --strict --timeout --fold --no-command-line {RECORDING}"
 SELECTION = "--time-range --range --within"
 COMMANDS = {

@@ -40,4 +40,12 @@ def _profiler_variables(inherited: Mapping[str, str]) -> dict[str, str]:
 
 
 CURE_FOR_LINES = "Keep a portable PDB in the assembly or beside it, and on Mono run `mono --debug`"
-AGENT = Agent(LIBRARY, variables, read_frame, CURE_FOR_LINES, loses_frames=True, library_of=library_of_method)
+AGENT = Agent(
+    LIBRARY,
+    variables,
+    read_frame,
+    CURE_FOR_LINES,
+    loses_frames=True,
+    library_of=library_of_method,
+    launchers=("Microsoft.VisualStudio.TestPlatform.TestHost.Program.Main",),
+)

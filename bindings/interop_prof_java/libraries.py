@@ -41,6 +41,11 @@ LAUNCHERS = (
     "clojure.main.main",
     "com.sun.tools.javac.launcher.Main.main",
     "com.sun.tools.javac.launcher.SourceLauncher.main",
+    "org.apache.maven.surefire.booter.ForkedBooter.main",
+    "org.junit.platform.console.ConsoleLauncher.main",
+    "org.openjdk.jmh.Main.main",
+    "org.openjdk.jmh.runner.ForkedMain.main",
+    "worker.org.gradle.process.internal.worker.GradleWorkerMain.main",
 )
 
 PROXY = re.compile(r"(.*\.)?\$Proxy\d+")

@@ -37,7 +37,7 @@ struct InteropProfSampler {
 // Whose calls a range owns.
 enum InteropProfReach : uint8_t {
   kInteropProfThread,   // those of the thread that opened it
-  kInteropProfFlow,     // those of a thread that opened or entered it, or a range below it, until it enters another
+  kInteropProfFlow,     // those of a thread that opened or entered it, until that thread leaves it
   kInteropProfProcess,  // every thread's, unless it overlaps another range of this kind
 };
 
@@ -58,11 +58,12 @@ struct InteropProfCollector {
   void (*add_overhead)(uint64_t start, const char* what);
   // Samples on the calling thread, which is the agent's own, until the process ends. Null if none are wanted.
   void (*sample)(const InteropProfSampler* runtime);
-  // Returns the range's id. Texts are in UTF-8, and `domain` may be null. Only a flow has a parent.
-  uint64_t (*open_range)(const char* name, size_t size, const char* domain, InteropProfReach reach, uint64_t parent);
+  // Returns the range's id. Texts are in UTF-8, and `domain` may be null.
+  uint64_t (*open_range)(const char* name, size_t size, const char* domain, InteropProfReach reach);
   void (*close_range)(uint64_t id);
-  // The calling thread goes on with the work of that range, or with that of none if `id` is 0.
+  // The calling thread takes up the work of a flow, or puts it down.
   void (*enter_range)(uint64_t id);
+  void (*leave_range)(uint64_t id);
   bool wants_call_sites;
 };
 

@@ -65,11 +65,12 @@ const InteropProfCollector* interface() {
       no_call_sites,
       [](uint64_t start, const char* what) { quietly([&] { record_overhead(start, what); }); },
       settings().host_samples ? sample : nullptr,
-      [](const char* name, size_t size, const char* domain, InteropProfReach reach, uint64_t parent) {
-        return open_range({name, size}, domain, Reach(reach), parent);
+      [](const char* name, size_t size, const char* domain, InteropProfReach reach) {
+        return open_range({name, size}, domain, Reach(reach));
       },
       close_range,
       enter_range,
+      leave_range,
       settings().call_sites};
   return &collector;
 }

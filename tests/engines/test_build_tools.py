@@ -33,7 +33,14 @@ def test_mvn_test_has_the_forked_jvms_and_not_maven(shell, cuda, mvn, options, j
     assert "Corrupted" not in outcome.stdout  # Surefire's word for stray output of a forked JVM.
     assert (report["verdict"], launches(report), codes(report)) == ("complete", (43, 43, 0), [])
     assert [(each["runtime"], each["exit"]["status"]) for each in report["processes"]] == [("jvm", 0)] * jvms
+    assert not [line for line in report["time"]["lines"] if "surefire" in line["method"]]
     assert {row["name"]: row["launches"] for row in report["ranges"]} == TESTS
+
+
+@pytest.mark.slow
+def test_tests_need_not_be_ranges(shell, cuda, mvn):
+    _, report = shell.profile("exec", "--no-runner-ranges", *mvn, "test")
+    assert (launches(report), report["ranges"]) == ((43, 43, 0), [])
 
 
 def test_a_baseline_guards_a_junit_suite(shell, cuda, mvn):

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from matrices import both_toolchains_are_quick, matrix
-from profiles import codes
+from profiles import codes, stored
 from running import BUILD, TARGETS, without_ours
 
 BUILT, MS = BUILD / "tests/ranges", 1_000_000
@@ -99,6 +99,32 @@ def test_other_sources_are_ranges_only_when_asked_for(shell, double, phases, opt
     found = {(row["name"], row["domain"], row["launches"]) for row in report["ranges"]}
     assert found == {(SET_UP, None, 1), ("outer", None, 2), *(("order", source, 2) for source in more)}
     assert outcome.stdout == f"{printed}\n"
+
+
+@pytest.mark.parametrize("runtime", ["dotnet"])
+def test_a_chain_of_activities_takes_linear_space(shell, double, phases):
+    _, report = shell.profile(*phases, "chain")
+    [(visits,)] = stored(shell.folder / "run.iprof", "SELECT count(*) FROM visits")
+    assert launches(report)["frame"] == 300 <= visits < 3000
+
+
+def test_the_class_path_is_not_opened_before_the_program_asks(shell, jar):
+    class_path = os.pathsep.join(map(str, [BUILT, TARGETS / "lib/*", "late.jar"]))
+    outcome, _ = shell.profile("exec", "java", "-cp", class_path, "Phases", "late", jar)
+    assert outcome.stdout == "class interopprof.Range\n", outcome
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("runtime", ["java"])
+def test_java_25_still_writes_its_aot_cache(shell, phases):
+    shell.use_toolchain("newest")
+    with zipfile.ZipFile(shell.folder / "app.jar", "w") as archive:
+        archive.write(BUILT / "Phases.class", "Phases.class")
+    class_path = phases[2].replace(str(BUILT), "app.jar")
+    outcome, _ = shell.profile(
+        "exec", "java", "-XX:AOTCacheOutput=a.aot", "-cp", class_path, "Phases", "no-gpu"
+    )
+    assert (shell.folder / "a.aot").exists(), outcome
 
 
 def test_the_jar_is_small_and_for_java_8(jar):

@@ -70,6 +70,7 @@ def test_a_range_has_the_account_of_its_own_threads_and_its_own_work(two_threads
 def test_a_method_has_its_share_of_the_runs_account(two_threads):
     report = two_threads.select(within="Main.at3")
     assert (lines(report["time"]), report["launches"]["seen"]) == ({3: {"host": 9}}, 0)
+    assert list(counts(report)) == ["a"]
     assert two_threads.select(within="Main.at")["launches"]["seen"] == 3
 
 
@@ -214,3 +215,5 @@ def test_check_and_the_python_api_take_a_selection(shell, two_threads):
     whole.select(time_range="75ms:").assert_launches(1)
     with pytest.raises(ProfilerError, match="nothing was recorded"):
         part.select(time_range="75ms:")
+    with pytest.raises(ValueError, match="already a selection by range"):
+        part.select(range="b")

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Diagnostics;
 using System.IO.Enumeration;
 using System.Reflection;
@@ -10,33 +11,26 @@ using System.Threading;
 
 namespace InteropProf;
 
-/// <summary>Makes ranges of the activities of chosen sources. activities.h says when it is loaded.</summary>
+/// <summary>Makes ranges of the activities of chosen sources, once the program has loaded their library.</summary>
 static unsafe class Activities
 {
-    const string Library = "System.Diagnostics.DiagnosticSource", OwnSource = "InteropProf", Key = "InteropProf.Range";
-    const int LongestName = 1024;
-    const byte Flow = 1;
+    const string Library = "System.Diagnostics.DiagnosticSource,", OwnSource = "InteropProf", Key = "InteropProf.Range";
 
-    // From collector/agent.h.
-    static delegate* unmanaged<byte*, nuint, byte*, byte, ulong, ulong> openRange;
-    static delegate* unmanaged<ulong, void> closeRange, enterRange;
-    static string[] patterns = Array.Empty<string>();
+    static readonly List<string> Patterns = new() { OwnSource };
     static int listening;
 
-    [ThreadStatic]
-    static ulong entered;
-
-    /// <summary>It may not touch the library, which another thread is loading and has locked.</summary>
+    /// <summary>Loading the library here would settle switches that Main can still set.</summary>
     [UnmanagedCallersOnly]
-    public static void AwaitLibrary(void* open, void* close, void* enter, byte* sources)
+    public static void AwaitLibrary(Flow.Functions* functions, byte* sources)
     {
         try
         {
-            openRange = (delegate* unmanaged<byte*, nuint, byte*, byte, ulong, ulong>)open;
-            closeRange = (delegate* unmanaged<ulong, void>)close;
-            enterRange = (delegate* unmanaged<ulong, void>)enter;
-            patterns = (OwnSource + "," + Marshal.PtrToStringUTF8((nint)sources)).Split(',', StringSplitOptions.RemoveEmptyEntries);
+            Flow.Collector = *functions;
+            if (sources != null) Patterns.AddRange(Marshal.PtrToStringUTF8((nint)sources)!.Split(','));
+            // The library's initialisers need these assemblies, whose loading would run the program's handlers inside them.
+            GC.KeepAlive(new[] { typeof(List<>), typeof(Monitor), typeof(System.Diagnostics.Tracing.EventSource) });
             AppDomain.CurrentDomain.AssemblyLoad += (_, loaded) => Notice(loaded.LoadedAssembly);
+            foreach (Assembly loaded in AppDomain.CurrentDomain.GetAssemblies()) Notice(loaded);
         }
         catch (Exception)
         {
@@ -48,7 +42,7 @@ static unsafe class Activities
     {
         try
         {
-            if (listening != 0 || assembly.FullName?.StartsWith(Library + ",", StringComparison.Ordinal) != true) return;
+            if (listening != 0 || assembly.FullName?.StartsWith(Library, StringComparison.Ordinal) != true) return;
             if (AssemblyLoadContext.GetLoadContext(assembly) != AssemblyLoadContext.Default) return;
             if (Interlocked.Exchange(ref listening, 1) == 0) Listener.Start();
         }
@@ -58,19 +52,12 @@ static unsafe class Activities
         }
     }
 
-    static bool IsChosen(string source)
-    {
-        foreach (string pattern in patterns)
-            if (FileSystemName.MatchesSimpleExpression(pattern, source, ignoreCase: false)) return true;
-        return false;
-    }
+    static bool IsChosen(string source) =>
+        Patterns.Exists(pattern => FileSystemName.MatchesSimpleExpression(pattern, source, ignoreCase: false));
 
     /// <summary>All that uses the library.</summary>
     static class Listener
     {
-        /// <summary>A boxed id. Unlike CurrentChanged, it also tells when a thread takes up or leaves async work.</summary>
-        static readonly AsyncLocal<object?> Current = new(change => Enter(change.CurrentValue));
-
         static int following;
 
         [MethodImpl(MethodImplOptions.NoInlining)]
@@ -81,41 +68,22 @@ static unsafe class Activities
             Sample = (ref ActivityCreationOptions<ActivityContext> _) => ActivitySamplingResult.PropagationData,
             SampleUsingParentId = (ref ActivityCreationOptions<string> _) => ActivitySamplingResult.PropagationData,
             ActivityStarted = Open,
-            ActivityStopped = Close,
+            ActivityStopped = activity => (activity.GetCustomProperty(Key) as Flow)?.Close(),
         });
 
-        [SkipLocalsInit]
         static void Open(Activity activity)
         {
             if (following == 0 && Interlocked.Exchange(ref following, 1) == 0) Activity.CurrentChanged += Follow;
-            byte* name = stackalloc byte[LongestName];
-            System.Text.Unicode.Utf8.FromUtf16(activity.OperationName, new Span<byte>(name, LongestName), out _, out int size);
-            fixed (byte* domain = activity.Source.Name == OwnSource ? null : Encoding.UTF8.GetBytes(activity.Source.Name + "\0"))
-                entered = openRange(name, (nuint)size, domain, Flow, (ulong?)RangeOf(activity.Parent) ?? 0);
-            activity.SetCustomProperty(Key, Current.Value = entered);
+            string source = activity.Source.Name;
+            byte[]? domain = source == OwnSource ? null : Encoding.UTF8.GetBytes(source + "\0");
+            activity.SetCustomProperty(Key, Flow.Open(activity.OperationName, domain));
         }
 
-        static void Close(Activity activity)
+        /// <summary>An activity that is no range, or is only just starting, stays in the ranges around it.</summary>
+        static void Follow(object? sender, ActivityChangedEventArgs change)
         {
-            if (activity.GetCustomProperty(Key) is not ulong id) return;
-            closeRange(id);
-            // A thread that is in a closed range counts as in its parent, so going back there needs no record.
-            if (entered == id) entered = (ulong?)RangeOf(activity.Parent) ?? 0;
-        }
-
-        static void Follow(object? sender, ActivityChangedEventArgs change) => Current.Value = RangeOf(change.Current);
-
-        static void Enter(object? range)
-        {
-            ulong id = (ulong?)range ?? 0;
-            if (id != entered) enterRange(entered = id);
-        }
-
-        static object? RangeOf(Activity? activity)
-        {
-            for (; activity != null; activity = activity.Parent)
-                if (activity.GetCustomProperty(Key) is { } id) return id;
-            return null;
+            if (change.Current is null) Flow.Current.Value = null;
+            else if (change.Current.GetCustomProperty(Key) is Flow flow) Flow.Current.Value = flow;
         }
     }
 }

@@ -18,7 +18,7 @@ static unsafe class Agent
         delegate* unmanaged<void*, void> showModes = &ShowModes;
         delegate* unmanaged<void*, void*, void*, int> walk = &Walk;
         delegate* unmanaged<void*, nint, int, int, void*, int> name = &Name;
-        delegate* unmanaged<void*, void*, void*, byte*, void> awaitLibrary = &Activities.AwaitLibrary;
+        delegate* unmanaged<Flow.Functions*, byte*, void> awaitLibrary = &Activities.AwaitLibrary;
         ((delegate* unmanaged<void*, void*, void*, void*, void>)take)(showModes, walk, name, awaitLibrary);
     }
 

@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_guest_library(interop_prof_dotnet_agent interop_prof_dotnet ${sources})
 target_include_directories(interop_prof_dotnet_agent PRIVATE ${PROJECT_SOURCE_DIR}/harness/collector)
 
-# Sets `compiler` and `references` from the oldest SDK of version 8 or later. What it builds runs on
+# Sets `compiler`, `references` and `major` from the oldest SDK of version 8 or later. What it builds runs on
 # that version and on newer ones.
 function(find_dotnet_sdk dotnet)
   execute_process(COMMAND ${dotnet} --list-sdks OUTPUT_VARIABLE listing ERROR_QUIET)
@@ -14,6 +14,7 @@ function(find_dotnet_sdk dotnet)
       if(folders)
         list(GET folders 0 folder)
         set(compiler ${CMAKE_MATCH_3}/${CMAKE_MATCH_1}/Roslyn/bincore/csc.dll PARENT_SCOPE)
+        set(major ${CMAKE_MATCH_2} PARENT_SCOPE)
         set(references ${folder} PARENT_SCOPE)
         return()
       endif()
@@ -22,9 +23,11 @@ function(find_dotnet_sdk dotnet)
 endfunction()
 
 find_program(dotnet dotnet PATHS ENV DOTNET_ROOT NO_CACHE)
+set(major 0)
 if(dotnet)
   find_dotnet_sdk(${dotnet})
 endif()
+target_compile_definitions(interop_prof_dotnet_agent PRIVATE BUILT_FOR_DOTNET=${major})
 if(NOT compiler)
   message(WARNING "No .NET SDK 8 or later was found, so .NET programs will have no call sites.")
   return()

@@ -76,7 +76,7 @@ EXPORTED InteropProfWalker interop_prof_start_agent(const InteropProfCollector* 
   return walker;
 }
 
-// No managed code may run yet. Loading ours would settle the culture data and other switches that Main can still set.
+// Samples are named only later. Reading a PDB would settle the culture data and other switches that Main can still set.
 EXPORTED void interop_prof_start_agent_early(const InteropProfCollector* collector) {
   collector::quietly([&] { dotnet::start_sampling(*collector); });
 }

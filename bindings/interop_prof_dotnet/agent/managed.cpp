@@ -6,9 +6,11 @@
 #include <atomic>
 #include <cstdio>
 
+#include "activities.h"
 #include "code_maps.h"
 #include "guest.h"
 #include "notifications.h"
+#include "profiling_api.h"
 #include "startup_hook.h"
 
 namespace dotnet {
@@ -31,20 +33,20 @@ using ShowModes = void(void (*look)(int cooperative));
 using Walk = int(void (*add)(ManagedStack*, const char*, int, int, int), void (*map)(int, int, Mapping*), ManagedStack*);
 using Name = int(void (*add)(ManagedStack*, const char*, int, int, int), uintptr_t module, int token, int offset,
                  ManagedStack*);
-using AwaitLibrary = void(decltype(InteropProfCollector::open_range) open, void (*close)(uint64_t), void (*enter)(uint64_t),
-                          const char* sources);
 AwaitLibrary* await_library;
 ShowModes* show_modes;
 Walk* walk;
 Name* name;
 std::atomic<bool> hook_ran{false};
 
-std::string assembly_path() {
-  Dl_info self{};
-  dladdr(kAssembly, &self);
-  std::string library = self.dli_fname;
-  return library.substr(0, library.rfind('/') + 1) + kAssembly;
+// Of the library that holds an address.
+std::string folder_of(const void* address) {
+  Dl_info found{};
+  std::string library = dladdr(address, &found) ? found.dli_fname : "";
+  return library.substr(0, library.rfind('/') + 1);
 }
+
+std::string assembly_path() { return folder_of(kAssembly) + kAssembly; }
 
 // A null context means the one that is running.
 int load_functions(GetRuntimeDelegate* get_delegate, const std::string& path) {
@@ -87,7 +89,7 @@ std::string load_through_hostfxr(void* hostfxr, const std::string& path) {
   ErrorWriter earlier = set_writer([](const char*) {});  // Or else hostfxr writes to the program's stderr.
   int error = load_functions(get_delegate, path);
   set_writer(earlier);
-  if (!error) return "";
+  if (!error) return await_activities(await_library), "";
   char code[16];
   snprintf(code, sizeof code, "%#x", error);
   return "its runtime did not load " + std::string(kAssembly) + " (error " + code +
@@ -106,25 +108,31 @@ std::string load_as_startup_hook(const std::string& path) {
          "StartupHookSupport on, for a .NET no older than the SDK that built interop-prof";
 }
 
-std::string load() {
-  std::string path = assembly_path();
-  if (access(path.c_str(), R_OK) != 0)
-    return "interop-prof was built without a .NET SDK. Put the `dotnet` of SDK 8 on PATH, and install it again";
-  void* hostfxr = dlopen("libhostfxr.so", RTLD_NOW | RTLD_NOLOAD);
-  std::string why = hostfxr ? load_through_hostfxr(hostfxr, path) : load_as_startup_hook(path);
-  if (why.empty()) show_modes(look_for_mode);
-  return why;
+// A hook that the runtime cannot load ends the process. A trimmed runtime lacks these two, and one that is linked
+// into the program has no folder to look in.
+bool can_load_the_hook() {
+  uint16_t major = 0;
+  call(info, kGetRuntimeInformation, nullptr, nullptr, &major, nullptr, nullptr, nullptr, 0u, nullptr, nullptr);
+  std::string folder = folder_of(**static_cast<void***>(info.load()));
+  auto is_there = [](const std::string& path) { return access(path.c_str(), R_OK) == 0; };
+  return major >= BUILT_FOR_DOTNET && is_there(assembly_path()) && is_there(folder + "System.Runtime.dll") &&
+         is_there(folder + "System.Runtime.InteropServices.dll");
 }
 
 }  // namespace
 
-std::string load_managed_part() {
-  static const std::string* why = new std::string(load());
-  return *why;
+void load_managed_part_before_main() {
+  if (can_load_the_hook()) run_startup_hook(assembly_path());
 }
 
-void await_activities(const InteropProfCollector& collector, const char* sources) {
-  await_library(collector.open_range, collector.close_range, collector.enter_range, sources);
+std::string load_managed_part() {
+  std::string path = assembly_path();
+  if (access(path.c_str(), R_OK) != 0)
+    return "interop-prof was built without a .NET SDK. Put the `dotnet` of SDK 8 on PATH, and install it again";
+  void* hostfxr = dlopen("libhostfxr.so", RTLD_NOW | RTLD_NOLOAD);
+  std::string why = hook_ran ? "" : hostfxr ? load_through_hostfxr(hostfxr, path) : load_as_startup_hook(path);
+  if (why.empty()) show_modes(look_for_mode);
+  return why;
 }
 
 bool in_cooperative_mode() {
@@ -148,6 +156,7 @@ Frame name_method(uintptr_t module, uint32_t token, int32_t offset) {
 
 EXPORTED void interop_prof_take_managed_part(dotnet::ShowModes* show_modes, dotnet::Walk* walk, dotnet::Name* name,
                                              dotnet::AwaitLibrary* await_library) {
-  dotnet::show_modes = show_modes, dotnet::walk = walk, dotnet::name = name, dotnet::await_library = await_library;
+  dotnet::show_modes = show_modes, dotnet::walk = walk, dotnet::name = name;
+  dotnet::await_activities(await_library);
   dotnet::hook_ran = true;
 }

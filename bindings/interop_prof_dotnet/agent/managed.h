@@ -8,11 +8,11 @@
 
 namespace dotnet {
 
-// Returns why it could not, and the cure, or an empty string. Only the first call tries.
+// Returns why it could not, and the cure, or an empty string.
 std::string load_managed_part();
 
-// `sources` is null, or has the patterns of --activities with commas between.
-void await_activities(const InteropProfCollector& collector, const char* sources);
+// Call it while the runtime starts. Where that is safe, the runtime then loads it as a start-up hook, on the main thread.
+void load_managed_part_before_main();
 
 // True inside a P/Invoke that has SuppressGCTransition. The runtime aborts if such a thread calls back.
 bool in_cooperative_mode();

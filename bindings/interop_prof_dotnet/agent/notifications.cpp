@@ -8,8 +8,8 @@
 #include <map>
 #include <mutex>
 
-#include "activities.h"
 #include "guest.h"
+#include "managed.h"
 #include "profiling_api.h"
 
 namespace dotnet {
@@ -87,8 +87,10 @@ Result initialize(void*, void* runtime) {
   uint32_t events = kMonitorModuleLoads | kMonitorSuspends | kMonitorThreads | kEnableStackSnapshot;
   if (getenv("INTEROP_PROF_CLR_NO_INLINING")) events |= kDisableInlining;
   Result result = call(found, kSetEventMask2, events, kHighMonitorDynamicUnloads);
-  if (result == kOk) info = found;
-  return result;
+  if (result != kOk) return result;
+  info = found;
+  collector::quietly(load_managed_part_before_main);
+  return kOk;
 }
 
 Result suspend_started(void*, int reason) {
@@ -115,11 +117,6 @@ Result resume_started(void*) {
 Result unloading(void*, uintptr_t) {
   ++unload_count;
   wait_a_while(collector::kSecond, [] { return !code_in_use; });
-  return kOk;
-}
-
-Result module_loaded(void*, uintptr_t module, Result status) {
-  if (status == kOk) collector::quietly([&] { notice_module(module); });
   return kOk;
 }
 
@@ -154,7 +151,6 @@ struct Profiler : Object {
     set(kRuntimeSuspendStarted, suspend_started);
     set(kRuntimeThreadSuspended, thread_suspended);
     set(kRuntimeResumeStarted, resume_started);
-    set(kModuleLoadFinished, module_loaded);
     set(kModuleUnloadStarted, module_unloading);
     set(kDynamicMethodUnloaded, unloading);
   }

@@ -1,6 +1,6 @@
 // What the CLR tells a profiler. This library is loaded as a notification-only one, of which there may
-// be many beside a program's own, into every .NET process of a run. It does nothing until the agent starts,
-// or the program loads the library of activities.
+// be many beside a program's own, into every .NET process of a run. Until the agent starts, it only has
+// the managed part loaded, to listen for activities.
 #pragma once
 
 #include <atomic>

@@ -21,8 +21,8 @@ enum Place {
   kGetThreadInfo = 12,
   kGetCurrentThreadId = 13,
   kGetFunctionInfo = 15,
-  kGetModuleInfo = 20,
   kDoStackSnapshot = 36,
+  kGetRuntimeInformation = 67,
   kEnumThreads = 71,
   kSetEventMask2 = 82,
   kGetFunctionFromIp3 = 88,
@@ -33,7 +33,6 @@ enum Place {
   // ICorProfilerCallback11
   kInitialize = 3,
   kShutdown = 4,
-  kModuleLoadFinished = 14,
   kModuleUnloadStarted = 15,
   kThreadDestroyed = 30,
   kThreadAssignedToOsThread = 31,

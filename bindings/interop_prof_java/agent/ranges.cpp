@@ -8,14 +8,23 @@
 
 #include "guest.h"
 #include "virtual_ranges.h"
+#include "vm_tables.h"
 
 namespace jvm {
 namespace {
 
 constexpr jsize kLongestName = 1024, kLargestClass = 8192;
-// A runner whose interface the class path has can load our listener for it.
-constexpr const char* kRunners[] = {"org/junit/platform/launcher/TestExecutionListener",
-                                    "org/openjdk/jmh/profile/InternalProfiler"};
+
+// Asking for a class that is missing opens the whole class path, which a program can notice. So only a JVM whose
+// command line has one of a runner's words is asked whether it can load that runner's interface.
+struct Runner {
+  const char* interface;
+  const char* words[3];
+};
+constexpr Runner kRunners[] = {
+    {"org/junit/platform/launcher/TestExecutionListener", {"junit-platform", "org.junit.platform", "surefirebooter"}},
+    {"org/openjdk/jmh/profile/InternalProfiler", {"jmh-core", "org.openjdk.jmh", "interopprof.Jmh"}},
+};
 
 const InteropProfCollector* ranges;
 bool has_virtual_threads;
@@ -29,7 +38,7 @@ jlong JNICALL open(JNIEnv* jni, jclass, jobject thread, jbyteArray bytes, jstrin
   if (jni->ExceptionCheck()) return 0;
   if (runner) jni->GetStringUTFRegion(runner, 0, std::min<jsize>(jni->GetStringLength(runner), sizeof domain / 4), domain);
   if (uint64_t id = !runner && is_virtual(jni, thread) ? open_on_virtual_thread(*ranges, jni, {name, size_t(size)}) : 0) return id;
-  return ranges->open_range(name, size, domain, runner ? kInteropProfProcess : kInteropProfThread, 0);
+  return ranges->open_range(name, size, domain, runner ? kInteropProfProcess : kInteropProfThread);
 }
 
 void JNICALL close(JNIEnv* jni, jclass, jobject thread, jlong id) {
@@ -59,8 +68,36 @@ bool define_recorder(JNIEnv* jni) {
   return type && jni->RegisterNatives(type, methods, std::size(methods)) == JNI_OK;
 }
 
+std::string command_line(JNIEnv* jni) {
+  std::string text;
+  jclass type = jni->FindClass("java/lang/System");
+  jmethodID get = type ? jni->GetStaticMethodID(type, "getProperty", "(Ljava/lang/String;)Ljava/lang/String;") : nullptr;
+  for (const char* property : {"java.class.path", "jdk.module.path", "sun.java.command"}) {
+    jstring name = get ? jni->NewStringUTF(property) : nullptr;
+    auto value = static_cast<jstring>(name ? jni->CallStaticObjectMethod(type, get, name) : nullptr);
+    if (jni->ExceptionCheck()) break;
+    const char* bytes = value ? jni->GetStringUTFChars(value, nullptr) : nullptr;
+    if (bytes) text.append(bytes), jni->ReleaseStringUTFChars(value, bytes);
+  }
+  jni->ExceptionClear();
+  return text;
+}
+
 // With no Java frame on the stack, FindClass asks the system class loader.
-bool has_class(JNIEnv* jni, const char* name) { return jni->FindClass(name) || (jni->ExceptionClear(), false); }
+bool has_a_runner(JNIEnv* jni) {
+  auto is_named = [line = command_line(jni)](const char* word) { return line.find(word) != line.npos; };
+  for (const Runner& runner : kRunners) {
+    if (std::any_of(std::begin(runner.words), std::end(runner.words), is_named) && jni->FindClass(runner.interface)) return true;
+    jni->ExceptionClear();
+  }
+  return false;
+}
+
+// Another JVM will load each class that this one lists for an archive, and would not find ours.
+bool lists_its_classes() {
+  void* library = dlopen("libjvm.so", RTLD_LAZY | RTLD_NOLOAD);
+  return library && (VmTables(library).is_given("AOTConfiguration") || VmTables(library).is_given("DumpLoadedClassList"));
+}
 
 // The method is the one that java.lang.instrument requires of a system class loader.
 void add_to_class_path(JNIEnv* jni, const std::string& jar) {
@@ -79,8 +116,8 @@ void offer_ranges(const InteropProfCollector& collector, JNIEnv* jni) {
   has_virtual_threads = jni->GetVersion() >= JNI_VERSION_21;
   if (jni->PushLocalFrame(16) != JNI_OK) return jni->ExceptionClear();
   collector::quietly([&] {
-    auto is_there = [&](const char* runner) { return has_class(jni, runner); };
-    if (define_recorder(jni) && std::any_of(std::begin(kRunners), std::end(kRunners), is_there))
+    const char* wants_runners = getenv("INTEROP_PROF_RUNNER_RANGES");
+    if (!lists_its_classes() && define_recorder(jni) && wants_runners && *wants_runners && has_a_runner(jni))
       add_to_class_path(jni, beside_the_agent("interop-prof-api.jar"));
   });
   jni->ExceptionClear();

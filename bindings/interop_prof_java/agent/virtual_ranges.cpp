@@ -12,12 +12,11 @@
 namespace jvm {
 namespace {
 
-// A virtual thread's open ranges, outermost first. Its JVMTI storage holds them while there are any.
+// A virtual thread's open ranges. Its JVMTI storage holds them while there are any.
 using Open = std::vector<uint64_t>;
 
 const InteropProfCollector* ranges;
 std::atomic<jvmtiEnv*> watching{nullptr};
-thread_local bool carries_a_range = false;
 
 Open* open_ranges(jvmtiEnv* jvmti) {
   void* found = nullptr;
@@ -25,17 +24,13 @@ Open* open_ranges(jvmtiEnv* jvmti) {
   return static_cast<Open*>(found);
 }
 
-void enter(uint64_t id) {
-  if (id || carries_a_range) ranges->enter_range(id);
-  carries_a_range = id;
+void each_open_range(jvmtiEnv* jvmti, void (*action)(uint64_t)) {
+  if (Open* open = open_ranges(jvmti)) std::for_each(open->begin(), open->end(), action);
 }
 
-void JNICALL on_mount(jvmtiEnv* jvmti, ...) {
-  Open* open = open_ranges(jvmti);
-  enter(open ? open->back() : 0);
-}
-
-void JNICALL on_unmount(jvmtiEnv*, ...) { enter(0); }
+// During both events the current thread is the virtual one.
+void JNICALL on_mount(jvmtiEnv* jvmti, ...) { each_open_range(jvmti, ranges->enter_range); }
+void JNICALL on_unmount(jvmtiEnv* jvmti, ...) { each_open_range(jvmti, ranges->leave_range); }
 
 bool listen(jvmtiEnv* jvmti, const char* id, jvmtiExtensionEvent callback) {
   jvmtiExtensionEventInfo* all;  // It is small, and made of many allocations, so it is kept.
@@ -75,9 +70,7 @@ uint64_t open_on_virtual_thread(const InteropProfCollector& collector, JNIEnv* j
     Open* open = known ? known : new Open;
     open->push_back(0);
     if (!known && watching.load()->SetThreadLocalStorage(nullptr, open)) return delete open;
-    uint64_t parent = known ? open->end()[-2] : 0;
-    open->back() = id = collector.open_range(name.data(), name.size(), nullptr, kInteropProfFlow, parent);
-    carries_a_range = true;
+    open->back() = id = collector.open_range(name.data(), name.size(), nullptr, kInteropProfFlow);
   });
   return id;
 }
@@ -87,10 +80,7 @@ void close_on_virtual_thread(uint64_t id) {
   Open* open = jvmti ? open_ranges(jvmti) : nullptr;
   if (!open) return;
   open->erase(std::remove(open->begin(), open->end(), id), open->end());
-  enter(open->empty() ? 0 : open->back());
-  if (!open->empty()) return;
-  if (jvmti->SetThreadLocalStorage(nullptr, nullptr)) return open->push_back(0);
-  delete open;
+  if (open->empty() && !jvmti->SetThreadLocalStorage(nullptr, nullptr)) delete open;
 }
 
 }  // namespace jvm

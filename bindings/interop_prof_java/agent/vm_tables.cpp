@@ -77,18 +77,29 @@ std::optional<int> VmTables::constant(const char* name) const {
 
 void* VmTables::function(const char* name) const { return dlsym(library_, name); }
 
-bool VmTables::is_on(const char* flag) const {
+// Its address, or 0.
+uintptr_t VmTables::value_of(const char* flag) const {
   const char* type = size("JVMFlag") ? "JVMFlag" : "Flag";  // Java 8 has the shorter name.
   auto flags = address(type, "flags"), count = address(type, "numFlags");
   auto name = offset(type, "_name"), value = offset(type, "_addr");
   auto stride = size(type);
-  if (!flags || !count || !name || !value || !stride) return false;
+  if (!flags || !count || !name || !value || !stride) return 0;
   for (size_t index = 0; index < peek<size_t>(*count); ++index) {
     uintptr_t each = peek(*flags) + index * *stride;
     auto its_name = peek<const char*>(each + *name);
-    if (its_name && strcmp(its_name, flag) == 0) return peek<bool>(peek(each + *value));
+    if (its_name && strcmp(its_name, flag) == 0) return peek(each + *value);
   }
-  return false;
+  return 0;
+}
+
+bool VmTables::is_on(const char* flag) const {
+  uintptr_t value = value_of(flag);
+  return value && peek<bool>(value);
+}
+
+bool VmTables::is_given(const char* flag) const {
+  uintptr_t value = value_of(flag);
+  return value && peek(value);
 }
 
 }  // namespace jvm

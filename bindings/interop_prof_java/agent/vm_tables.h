@@ -18,8 +18,12 @@ class VmTables {
   void* function(const char* name) const;
   // Whether a boolean -XX flag is on.
   bool is_on(const char* flag) const;
+  // Whether a -XX flag that takes a text has one.
+  bool is_given(const char* flag) const;
 
  private:
+  uintptr_t value_of(const char* flag) const;
+
   void* library_;
 };
 

@@ -12,7 +12,8 @@ QUERIES = statements("owners", Path(__file__).parent)
 MOST_LISTED = 20
 NO_RANGES = (
     "The run has no ranges. Mark one with interopprof.Range in Java, with an Activity of the source "
-    "InteropProf in .NET, or with NVTX. Under JMH, add `-prof interopprof.Jmh`."
+    "InteropProf in .NET, or with NVTX. Under JMH, add `-prof interopprof.Jmh`. A JUnit runner with a "
+    "class loader of its own needs the jar of `interop-prof path java-api` among the tests' dependencies."
 )
 NO_METHODS = "The run has no stacks. Record a Java or .NET program, without --no-call-sites."
 

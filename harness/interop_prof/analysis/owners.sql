@@ -85,10 +85,14 @@ CREATE TABLE owned.ranges AS WITH candidates AS ({ranges}) FROM internal.owned('
 FROM recorded.ranges
 
 -- name: ranges_of_method
-SELECT ranges.* FROM recorded.ranges
-ASOF JOIN (SELECT process, start_ns AS seen_ns FROM owned.calls UNION ALL SELECT process, start_ns FROM owned.samples) AS seen
-    ON seen.process = ranges.process AND seen_ns >= start_ns
-WHERE coalesce(seen_ns < start_ns + duration_ns, true)
+WITH seen AS (SELECT process, thread, start_ns FROM owned.calls UNION ALL SELECT process, thread, start_ns FROM owned.samples),
+keyed AS (SELECT [start_ns, thread::BIGINT] AS key, * FROM recorded.ranges), holding AS (
+    SELECT stays.process, key FROM internal.stays('keyed') AS stays
+    ASOF JOIN (FROM seen UNION ALL SELECT process, 0, start_ns FROM seen) AS next
+        ON next.process = stays.process AND next.thread = stays.thread AND next.start_ns >= stays.start_ns
+    WHERE next.start_ns < end_ns
+)
+SELECT * EXCLUDE (key) FROM keyed SEMI JOIN holding USING (process, key)
 
 -- name: times_of_range
 SELECT process, start_ns, end_ns FROM internal.chosen_stays

@@ -215,16 +215,6 @@ class FailedCalls(Site):
 
 
 @dataclass(frozen=True)
-class Range:
-    """The NVTX ranges and marks of one name."""
-
-    name: str
-    domain: str | None
-    count: int
-    total_ns: int | None
-
-
-@dataclass(frozen=True)
 class Event:
     event: str
     value: int | None
@@ -325,7 +315,6 @@ class Profile:
     devices: list[Device]
     processes: list[Process]
     allocations: list[Allocations]
-    ranges: list[Range]
     events: list[Event]
     pauses: Pauses | None
     measurements: list[Measurement]

@@ -156,13 +156,6 @@ LEFT JOIN recorded.texts AS functions ON functions.process = calls.process AND f
 LEFT JOIN recorded.texts AS kernels ON kernels.process = calls.process AND kernels.id = calls.kernel
 WHERE error IS NOT NULL GROUP BY 1, 2, 3, 4, 5, 6, 7, 8 ORDER BY min(start_ns), 1, 2, 3;
 
--- name: Range
-SELECT coalesce(names.text, '') AS name, domains.text AS domain, count(*) AS count, sum(duration_ns) AS total_ns
-FROM selected.ranges
-LEFT JOIN recorded.texts AS names ON names.process = ranges.process AND names.id = ranges.name
-LEFT JOIN recorded.texts AS domains ON domains.process = ranges.process AND domains.id = ranges.domain
-GROUP BY 1, 2 ORDER BY total_ns DESC NULLS LAST, 1, 2;
-
 -- name: Event
 SELECT event, value, text, time_ns, processes.id AS process
 FROM recorded.events LEFT JOIN recorded.processes USING (process) ORDER BY origin_ns NULLS FIRST, time_ns, event, text;

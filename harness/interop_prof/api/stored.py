@@ -32,7 +32,10 @@ def narrowed(
 ) -> Selection:
     given: dict[str, Any] = {"range": pattern, "within": within}
     given["time_range"] = None if time_range is None else units.time_range(time_range)
-    return replace(selection, **{name: value for name, value in given.items() if value is not None})
+    given = {name: value for name, value in given.items() if value is not None}
+    if taken := [name for name in given if getattr(selection, name) is not None]:
+        raise ValueError(f"this run is already a selection by {taken[0]}. Select from the whole run.")
+    return replace(selection, **given)
 
 
 def read_run(path: Path, selection: Selection) -> Run:

@@ -98,6 +98,14 @@ class Recording:
             },
         ),
     )
+    runner_ranges: bool = field(
+        default=True,
+        metadata=_setting(
+            "RUNNER_RANGES",
+            lambda on: "1" if on else "",
+            no_runner_ranges={"action": "store_false", "help": "Java: add no jar for JUnit or JMH to a JVM"},
+        ),
+    )
     exit_wait: float = field(
         default=10,
         metadata=_setting(

@@ -53,13 +53,9 @@ SELECT getvariable('process'), thread, since_origin(time), span(time, ended), na
 FROM opened LEFT JOIN crowded USING (id) ORDER BY time;
 
 INSERT INTO visits
-WITH RECURSIVE flows AS (FROM batch WHERE mark_of(mark) = 'open' AND reach_of(reach) = 'flow'), stays AS (
-    SELECT id, thread, time, lead(time) OVER (PARTITION BY thread ORDER BY time) AS until
-    FROM (FROM flows UNION ALL FROM batch WHERE mark_of(mark) = 'enter') QUALIFY id != 0
-    UNION ALL
-    SELECT parent, stays.thread, stays.time, until FROM stays JOIN flows USING (id) WHERE parent BETWEEN 1 AND id - 1
-)
-SELECT getvariable('process'), id, thread, since_origin(time), since_origin(until) FROM stays ORDER BY time;
+SELECT getvariable('process'), id, thread, since_origin(time), since_origin(lead(time) OVER (PARTITION BY id, thread ORDER BY time))
+FROM batch WHERE mark_of(mark) IN ('enter', 'leave') OR mark_of(mark) = 'open' AND reach_of(reach) = 'flow'
+QUALIFY mark_of(mark) != 'leave' ORDER BY time;
 
 -- name: pause
 -- Those before the first GPU call are part of start-up.

@@ -3,6 +3,8 @@
 import static jcuda.driver.JCudaDriver.*;
 
 import interopprof.Range;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Scanner;
@@ -26,6 +28,11 @@ public class Phases {
                 unnamed.close();
             }
             System.out.println("done");
+            return;
+        }
+        if (args[0].equals("late")) {
+            Files.copy(Paths.get(args[1]), Paths.get("late.jar"));
+            System.out.println(Class.forName("interopprof.Range"));
             return;
         }
         try (Range range = Range.open("set-up \u00e9\ud83d\ude80")) {

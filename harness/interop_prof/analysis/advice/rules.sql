@@ -98,7 +98,7 @@ WITH repeats AS (
 )
 SELECT process, api, stack, count(*) AS count, sum(duration_ns) AS at_stake_ns, arg_max(text, duration_ns) AS detail
 FROM repeats LEFT JOIN (SELECT process, id AS function, text FROM recorded.texts) USING (process, function)
-SEMI JOIN selected.builds USING (process, thread, start_ns) GROUP BY ALL;
+SEMI JOIN selected.builds USING (process, start_ns) GROUP BY ALL;
 
 -- name: round_trip
 -- An upload is needless if it has the bytes of the copy before it of the same device memory. The collector compares

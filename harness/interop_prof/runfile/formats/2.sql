@@ -14,13 +14,13 @@ ALTER TABLE frames ADD COLUMN approximate BOOLEAN;
 ALTER TABLE ranges ADD COLUMN reach ENUM('thread', 'flow', 'process');
 ALTER TABLE ranges ADD COLUMN id UBIGINT;
 
--- When a thread was working for a range that moves between threads, or for one inside it.
+-- When a thread was working for a range that moves between threads.
 CREATE TABLE visits (
     process INTEGER,
     id UBIGINT,
     thread UINTEGER,
     entered_ns BIGINT,
-    left_ns BIGINT  -- null if it never left
+    left_ns BIGINT  -- null if it stayed until the range ended
 );
 
 -- Data that moved without a call to copy it.

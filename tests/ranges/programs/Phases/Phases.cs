@@ -5,6 +5,35 @@ using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 using static Cuda;
 
+static class Program
+{
+    static void Main(string[] args)
+    {
+        if (args[0] == "no-gpu")
+        {
+            withoutGpu();
+            return;
+        }
+        // As a logger would, while the library of activities is still loading.
+        AppDomain.CurrentDomain.AssemblyLoad += (_, loaded) =>
+        {
+            if (!loaded.LoadedAssembly.FullName!.Contains("DiagnosticSource")) log();
+        };
+        Phases.run(args);
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void log() => GC.KeepAlive(Activity.Current);
+
+    /// <summary>Compiling this loads the library, before the switch is set.</summary>
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void withoutGpu()
+    {
+        AppContext.SetSwitch("System.Globalization.Invariant", true);
+        using (new ActivitySource("InteropProf").StartActivity("outer")) Console.WriteLine("a".CompareTo("B") > 0 ? "done" : "too late");
+    }
+}
+
 static class Phases
 {
     const int Millisecond = 1_000_000;
@@ -18,13 +47,8 @@ static class Phases
     [DllImport("libc")]
     static extern void _exit(int status);
 
-    static void Main(string[] args)
+    public static void run(string[] args)
     {
-        if (args[0] == "no-gpu")
-        {
-            using (Ranges.StartActivity("outer")) Console.WriteLine("done");
-            return;
-        }
         using (Ranges.StartActivity("set-up \u00e9\ud83d\ude80")) setUp();
         if (args[0] == "steps") steps();
         if (args[0] == "threads") requests(task => Task.Factory.StartNew(task, TaskCreationOptions.LongRunning).Unwrap(), awaits: false);
@@ -36,11 +60,28 @@ static class Phases
             launch(2, 1000);
             Console.WriteLine(order is null ? "unheard" : $"recorded: {order.Recorded}");
         }
+        if (args[0] == "chain") chain(300).Wait();
         if (args[0] == "crash")
         {
             Ranges.StartActivity("last");
             launch(3, 1000);
             _exit(7);
+        }
+    }
+
+    /// <summary>Each frame schedules the next, and so becomes its parent.</summary>
+    static Task chain(int frames)
+    {
+        using (Ranges.StartActivity("frame"))
+        {
+            launch(1, 1000);
+            return frames == 1 ? Task.CompletedTask : later();
+        }
+
+        async Task later()
+        {
+            await Task.Yield();
+            await chain(frames - 1);
         }
     }
 

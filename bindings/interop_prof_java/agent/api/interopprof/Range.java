@@ -43,9 +43,17 @@ public final class Range implements AutoCloseable {
     /** Programs keep old copies of this class, so every release's Recorder has this name and these interfaces. */
     private static Object findRecorder() {
         try {
-            return Class.forName("interopprof.Recorder", true, null).getConstructor().newInstance();
+            return findClass("interopprof.Recorder").getConstructor().newInstance();
         } catch (ReflectiveOperationException | SecurityException notProfiled) {
             return null;
+        }
+    }
+
+    private static Class<?> findClass(String name) throws ClassNotFoundException {
+        try {
+            return Class.forName(name, true, null);
+        } catch (SecurityException mayNotAskTheBootstrapLoader) {
+            return Class.forName(name);
         }
     }
 }
