@@ -53,7 +53,7 @@ RUNS = {"app.iprof", "app two.iprof"}
         ("report app.iprof --format j", {"json"}),
         ("diff app.iprof a", RUNS),
         ("diff --format json app.iprof a", RUNS),
-        ("diff a b --fa", {"--fail-above"}),
+        ("diff a b --fa", {"--fail-above", "--fail-slower"}),
         ("merge -o job.iprof app.iprof a", RUNS),
         ("env ", {"spool"}),
         ("java --quiet app.j", {"app.jar"}),

@@ -63,7 +63,8 @@ def test_ranges_nest_on_their_thread_and_only_a_straddler_moves(record, shell, c
     run = record(*scenario("nvtx"))
     spans = [(1000, 9000), (2000, 1000), (4000, 1000), (4500, 1000), (20000, None)]
     with duckdb.connect(shell.folder / "run.iprof") as file:
-        file.execute("DELETE FROM ranges").executemany("INSERT INTO ranges VALUES (1, 7, ?, ?, 0, 0)", spans)
+        file.execute("DELETE FROM ranges")
+        file.executemany("INSERT INTO ranges VALUES (1, 7, ?, ?, 0, 0, 'thread', NULL)", spans)
     trace = events(run)
     names = {event["tid"]: event["args"]["name"] for event in trace if event["name"] == "thread_name"}
     tracks = [
