@@ -7,7 +7,6 @@ import pytest
 from interop_prof import reports
 from interop_prof.analysis.run import analyse
 from interop_prof.reports.page import flame, rows, spans, timeline
-from interop_prof.units import duration
 from page.sketching import MS, Sketch, page_of
 
 
@@ -146,13 +145,30 @@ def test_callers_past_the_most_become_one_row(show, run, monkeypatch):
     assert viewer.rows("#table")[1:] == [["and others", "80.0 ms", "2"]]
 
 
-def test_advice_gives_its_expected_saving_beside_its_bound(tmp_path, show):
-    run = Sketch(tmp_path)
+def rebuilds(run):
     built = {"function": run.text("nvrtcCompileProgram"), "stack": run.stack("Main.build"), "module": 1}
     for start in range(0, 1000 * MS, 100 * MS):
         run.insert("builds", api="cuda", thread=1, start_ns=start, duration_ns=90 * MS, device=0, **built)
         run.launch("blur", start + 95 * MS, MS)
+
+
+def pageable_copies(run):
+    copy = {"op": "copy", "direction": "HtoD", "bytes": 120_000_000, "stack": run.stack("Main.upload")}
+    for start in range(0, 1000 * MS, 100 * MS):
+        made = run.call("cuMemcpyHtoD", start, 90 * MS, **copy)
+        run.insert("work", start_ns=start, duration_ns=90 * MS, device=0, source="pageable", **made)
+
+
+@pytest.mark.parametrize(
+    ("habit", "code", "saving"),
+    [
+        (rebuilds, "compile-in-loop", "should save 810 ms"),
+        (pageable_copies, "pageable-copy", "should save 800 ms, and at most 900 ms"),
+    ],
+)
+def test_advice_gives_its_expected_saving_and_any_higher_bound(tmp_path, show, habit, code, saving):
+    habit(run := Sketch(tmp_path))
     with analyse(run.save()) as analysis:
-        [item] = analysis.profile.advice
-    saving = f"should save {duration(item.expected_ns)}, and at most {duration(item.at_stake_ns)}"
-    assert show(page_of(run.path)).text("#advice summary").startswith(f"compile-in-loop {saving}")
+        reports.write(analysis, "text", text := io.StringIO())
+    assert f"{code}: {saving}" in text.getvalue().splitlines()
+    assert show(page_of(run.path)).text("#advice summary").startswith(f"{code} {saving} \u00b7")

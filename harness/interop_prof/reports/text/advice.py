@@ -65,11 +65,9 @@ def advice_section(advice: Sequence[Advice]) -> Iterator[RenderableType]:
 
 
 def _item(item: Advice) -> Iterator[RenderableType]:
-    stake = (
-        f": should save {duration(item.expected_ns)}, and at most {duration(item.at_stake_ns)}"
-        if item.share
-        else ""
-    )
+    expected, most = duration(item.expected_ns), duration(item.at_stake_ns)
+    bound = "" if most == expected else f", and at most {most}"
+    stake = f": should save {expected}{bound}" if item.share else ""
     places = [site.place for site in item.call_sites[:MOST_SITES]]
     if len(item.call_sites) > MOST_SITES:
         places.append(f"and {len(item.call_sites) - MOST_SITES} more")

@@ -44,7 +44,8 @@ function adviceOf({ summary, account }, timeline) {
 }
 
 function adviceItem({ code, share, at_stake_ns, expected_ns, call_sites, kernels, evidence, fix }, way) {
-  const stake = share && ` should save ${duration(expected_ns)}, and at most ${duration(at_stake_ns)}`;
+  const [expected, most] = [duration(expected_ns), duration(at_stake_ns)];
+  const stake = share && ` should save ${expected}${most === expected ? "" : `, and at most ${most}`}`;
   const where = [kernels[0] && printable(kernels[0], 40), call_sites[0]?.place].filter(Boolean).join(" at ");
   const sites = call_sites.slice(0, MOST_SITES).map(({ place, count }) => `${place} \u00d7${whole(count)}`);
   if (call_sites.length > MOST_SITES) sites.push(`and ${call_sites.length - MOST_SITES} more`);
