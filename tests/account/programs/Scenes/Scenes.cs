@@ -44,16 +44,17 @@ static class Scenes
         scene();
     }
 
+    /// <summary>It reads the clock seldom, because the poll there can take a sample that was meant for the loop.</summary>
     [MethodImpl(MethodImplOptions.NoInlining)]
     static void compute(TimeSpan length)
     {
-        for (var watch = Stopwatch.StartNew(); watch.Elapsed < length;) sink = scramble(sink);
+        for (var watch = Stopwatch.StartNew(); watch.Elapsed < length;) sink = scramble(sink, 2_000_000);
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    static long scramble(long value)
+    static long scramble(long value, int turns)
     {
-        for (int i = 0; i < 50_000; i++) value = value * 6364136223846793005L + (value >>> 7) + i; // at: scramble
+        for (int i = 0; i < turns; i++) value = value * 6364136223846793005L + (value >>> 7) + i; // at: scramble
         return value;
     }
 
@@ -79,7 +80,7 @@ static class Scenes
         int interrupted = 0, count = int.Parse(Environment.GetEnvironmentVariable("NAPS") ?? "3000");
         for (int i = 0; i < count; i++)
         {
-            sink = scramble(sink);
+            sink = scramble(sink, 50_000);
             interrupted += nap(100);
         }
         Console.WriteLine($"{interrupted} interrupted");
@@ -119,7 +120,7 @@ static class Scenes
         {
             try
             {
-                sink += int.Parse("x" + scramble(new byte[10_000].Length));
+                sink += int.Parse("x" + scramble(new byte[10_000].Length, 50_000));
             }
             catch (FormatException)
             {
