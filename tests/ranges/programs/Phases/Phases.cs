@@ -127,10 +127,11 @@ static class Phases
         launch(3, 1000);
     }
 
+    /// <summary>It is long, because the clock's poll can take a sample that was meant for this loop.</summary>
     [MethodImpl(MethodImplOptions.NoInlining)]
     static void scramble()
     {
-        for (int i = 0; i < 50_000; i++) sink = sink * 6364136223846793005L + (sink >>> 7) + i;
+        for (int i = 0; i < 2_000_000; i++) sink = sink * 6364136223846793005L + (sink >>> 7) + i;
     }
 
     /// <summary>Request N launches 5 N times, and 5 times more in a range inside it. One more task is in no range.</summary>
