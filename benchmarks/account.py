@@ -14,11 +14,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from costs.bench import PROFILER, ROOT, describe_machine, shared_environment
+from costs.bench import PROFILER, ROOT, describe_machine, java_command, shared_environment
 from costs.figures import confidence, median, number, print_table, rotated
 
 from interop_prof.machine.cuda import find_cuda
-from interop_prof_java.runtime import api_jar
 
 Rows = Iterator[list[str]]
 IDLE_PARTS = ("compiling", "driver", "gc-pause", "host", "waiting")
@@ -32,8 +31,7 @@ class Bench:
     repeats: int
 
     def java(self, *words: str) -> list[str]:
-        path = f"{self.build}/benchmarks/launches.jar:{self.build}/targets/lib/*:{api_jar()}"
-        return ["java", "--enable-native-access=ALL-UNNAMED", "-cp", path, *words]
+        return java_command(self.build, *words)
 
     def dotnet(self, project: str, *words: str) -> list[str]:
         return ["dotnet", f"{self.build}/benchmarks/{project}/{project}.dll", *words]

@@ -13,7 +13,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from costs.bench import PROFILER, ROOT, describe_machine, shared_environment
+from costs.bench import PROFILER, ROOT, describe_machine, java_command, shared_environment
 from costs.figures import print_table
 
 from interop_prof.machine.cores import side_by_side
@@ -44,9 +44,7 @@ class Program:
 
 
 def programs(build: Path, environment: dict[str, str]) -> dict[str, Program]:
-    api = subprocess.check_output([PROFILER, "path", "java-api"], text=True).strip()
-    class_path = f"{build}/benchmarks/launches.jar:{build}/targets/lib/*:{api}"
-    java = ["java", "--enable-native-access=ALL-UNNAMED", "-cp", class_path, "Steps"]
+    java = java_command(build, "Steps")
     dotnet = ["dotnet", f"{build}/benchmarks/Steps/Steps.dll"]
     return {
         "Java": Program(java, "Steps.prepare", SOURCES / "java/Steps.java", environment),

@@ -12,6 +12,8 @@ from pathlib import Path
 from interop_prof.machine.cuda import Cuda
 from interop_prof.machine.cupti import chosen_cupti
 from interop_prof.machine.libraries import link_fallbacks
+from interop_prof.recording.conditions import processor_model
+from interop_prof_java.runtime import api_jar
 
 ROOT = Path(__file__).resolve().parents[2]
 PROFILER = shutil.which("interop-prof") or str(Path(sys.executable).with_name("interop-prof"))
@@ -48,13 +50,16 @@ def shared_environment(build: Path, scratch: Path, cuda: Cuda) -> dict[str, str]
     return environment
 
 
+def java_command(build: Path, *words: str) -> list[str]:
+    path = f"{build}/benchmarks/launches.jar:{build}/targets/lib/*:{api_jar()}"
+    return ["java", "--enable-native-access=ALL-UNNAMED", "-cp", path, *words]
+
+
 def describe_machine(cuda: Cuda, environment: dict[str, str]) -> dict[str, str]:
-    models = (line for line in Path("/proc/cpuinfo").read_text().splitlines() if "model name" in line)
-    processor = next(models, platform.machine()).rpartition(": ")[2]
     driver = _output("nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader")
     return {
         "GPU": f"{cuda.devices[0]}, driver {driver}" if cuda.devices else "none from NVIDIA",
-        "CPU": f"{processor}; every variant may use the same {len(os.sched_getaffinity(0))} cores",
+        "CPU": f"{processor_model()}; every variant may use the same {len(os.sched_getaffinity(0))} cores",
         "System": f"Linux {platform.release()}, Python {platform.python_version()}",
         "Java": _output("java", "--version"),
         ".NET": _output("dotnet", "--list-runtimes", having="NETCore").partition(" [")[0],

@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 
 from interop_prof.analysis.sites import StackTotal
 from interop_prof.analysis.time.results import Account, Part
+from interop_prof.runfile.sql import Connection
 
 
 @dataclass(frozen=True)
@@ -21,10 +22,15 @@ class NamedShare:
     """The stack has work of several names, and some of it overlapped other work or the selection's edge."""
 
 
-def named_shares(
-    account: Account, work: Sequence[StackTotal], ids: Mapping[int, str]
-) -> Iterator[NamedShare]:
-    """`ids` has each process's id by its number. The shares still add up to the account's parts."""
+def named_shares(run: Connection, account: Account, work: Sequence[StackTotal]) -> list[NamedShare]:
+    """The largest first. They still add up to the account's parts."""
+    ids = dict(run.execute("SELECT process, id FROM recorded.processes").fetchall())
+    # Where some work has lost its name, a stack's other work would be given its time.
+    named = work if all(each.process for each in work) else []
+    return sorted(_split(account, named, ids), key=lambda share: -share.total_ns)
+
+
+def _split(account: Account, work: Sequence[StackTotal], ids: Mapping[int, str]) -> Iterator[NamedShare]:
     by_stack = defaultdict(list)
     for each in work:
         if each.total_ns:

@@ -56,6 +56,11 @@ SELECT process, stack, place AS caller FROM own JOIN partings USING (site, level
 CREATE MACRO internal.tracing_ns(api, op) AS
 CASE WHEN op NOT IN ('launch', 'graph', 'copy', 'memset', 'map') THEN if(api = 'cuda', 400, 100) ELSE if(api = 'cuda', 2000, 700) END;
 
+-- What a rule of advice counts, for the rule, its expected saving and the events that it blames.
+CREATE MACRO internal.is_pageable_copy(op, bytes, source, target) AS op = 'copy' AND bytes >= 1000000 AND 'pageable' IN (source, target);
+CREATE MACRO internal.is_tiny_copy(op, status, bytes) AS op = 'copy' AND status = 0 AND bytes BETWEEN 1 AND 16384;
+CREATE MACRO internal.is_tiny_launch(op, graph, duration_ns) AS op = 'launch' AND graph IS NULL AND duration_ns < 5000;
+
 -- Copies of 64 KiB or more, with their calls. `own_ns` is what one cost, less any wait for earlier work.
 CREATE MACRO internal.large_copies() AS TABLE
 SELECT copies.*, address, thread, calls.start_ns AS called_ns, calls.duration_ns AS call_ns,

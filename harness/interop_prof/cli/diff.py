@@ -8,10 +8,9 @@ from pkgutil import resolve_name
 
 from interop_prof import reports
 from interop_prof.cli import options
+from interop_prof.cli.report import report_file
 from interop_prof.cli.selection_options import add_selection_options, selection_of
-from interop_prof.errors import ProfilerError, UsageError
-from interop_prof.files import replacing
-from interop_prof.runfile.signature import refuse_a_run_file
+from interop_prof.errors import UsageError
 from interop_prof.terminal import silence, standard_error, working, write_utf8
 
 REGRESSED = 1
@@ -67,7 +66,8 @@ def diff(arguments: argparse.Namespace) -> int:
     answers = apply_gates(comparison, arguments.fail_above, arguments.fail_slower)
     text = resolve_name(f"interop_prof.comparison.{RENDERERS[name]}:render")(comparison, answers)
     if arguments.output:
-        _write(arguments.output, text)
+        with report_file(arguments.output) as file:
+            file.write(text)
         with standard_error() as stream:
             stream.write(as_text([line for answer in answers for line in answer.lines]))
     else:
@@ -82,15 +82,6 @@ def _format_of(output: Path | None) -> str:
     if name not in RENDERERS:
         raise UsageError(f"the ending of {output} names no format of diff. Use .html, .json or .txt.")
     return name
-
-
-def _write(output: Path, text: str) -> None:
-    refuse_a_run_file(output)
-    try:
-        with replacing(output) as stream:
-            stream.write(text)
-    except OSError as error:
-        raise ProfilerError(f"cannot write {output}: {error.strerror}. Name another file with -o.") from error
 
 
 def _print(text: str) -> None:

@@ -2,8 +2,10 @@
 
 import argparse
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from interop_prof import reports
 from interop_prof.cli import options
@@ -70,9 +72,15 @@ def write_report(analysis: "Analysis", name: str, output: Path | None, table: st
         with working(f"Writing the {name} report", beside=sys.stdout):
             reports.write(analysis, name, sys.stdout, table)
         return
+    with report_file(output) as stream, working(f"Writing {output}"):
+        reports.write(analysis, name, stream, table)
+
+
+@contextmanager
+def report_file(output: Path) -> Iterator[TextIO]:
     refuse_a_run_file(output)
     try:
-        with working(f"Writing {output}"), replacing(output) as stream:
-            reports.write(analysis, name, stream, table)
+        with replacing(output) as stream:
+            yield stream
     except OSError as error:
         raise ProfilerError(f"cannot write {output}: {error.strerror}. Name another file with -o.") from error

@@ -15,11 +15,7 @@ Leaf = tuple[tuple[Frame, ...], Part, str | None]
 
 
 def time_by_stack(analysis: Analysis, account: Account) -> Counter[Leaf]:
-    ids = dict(analysis.run.execute("SELECT process, id FROM recorded.processes").fetchall())
-    work = totals_by_stack(analysis.views, MOST)
-    # Where some work has lost its name, a stack's other work would be given its time.
-    named = work if all(each.process for each in work) else []
-    shares = sorted(named_shares(account, named, ids), key=lambda share: -share.total_ns)
+    shares = named_shares(analysis.run, account, totals_by_stack(analysis.views, MOST))
     wanted = list({(share.process, share.stack) for share in shares[:MOST] if share.stack})
     frames = dict(zip(wanted, map(_shown, read_stacks(analysis.run, wanted)), strict=True))
     times: Counter[Leaf] = Counter()

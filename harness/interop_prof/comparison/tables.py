@@ -100,7 +100,8 @@ def _method_rows(elapsed: Elapsed) -> Iterator[Row]:
         yield _shift_row(method.method or "an unknown place", method, "")
         lines = [line for line in method.lines[:FEW] if elapsed.is_notable(line.change_ns)]
         for line in lines or method.lines[:1]:
-            yield _shift_row(place_of(line), line, what_moved(line), is_under=True)
+            place = place_of(line.file, line.old_line, line.new_line) or "no line"
+            yield _shift_row(place, line, what_moved(line), is_under=True)
 
 
 def _range_row(shift: RangeShift) -> Row:
@@ -127,8 +128,7 @@ def _title(change: Change) -> str:
     name = tally.name if tally.api == "cuda" else f"{tally.name} (OpenCL)"
     if not tally.is_site:
         return name
-    lines = dict.fromkeys(str(side.line) for side in (change.old, change.new) if side and side.line)
-    place = ":".join(filter(None, [tally.file, "→".join(lines)]))
+    place = place_of(tally.file, *(side.line for side in (change.old, change.new) if side))
     return f"{tally.method} ({place}) {name}" if place else f"{tally.method} {name}"
 
 

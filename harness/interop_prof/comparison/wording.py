@@ -33,10 +33,10 @@ def from_to(shift: Shift) -> str:
     return f"from {duration(shift.old_ns)} to {duration(shift.new_ns)} ({amount(shift)})"
 
 
-def place_of(line: LineShift) -> str:
+def place_of(file: str | None, *lines: int | None) -> str:
     """`Main.java:31`, or `Main.java:31→34` if an edit has moved it."""
-    numbers = "→".join(dict.fromkeys(str(number) for number in (line.old_line, line.new_line) if number))
-    return ":".join(filter(None, [line.file, numbers])) or "no line"
+    numbers = "→".join(dict.fromkeys(str(number) for number in lines if number))
+    return ":".join(filter(None, [file, numbers]))
 
 
 def what_moved(line: LineShift) -> str:

@@ -20,7 +20,7 @@ def conditions(recording: Recording) -> list[Finding]:
     options = [*_flags(recording), *(_counter_flags(recording.counters) if recording.counters else ())]
     return [
         Finding("options", text="\n".join(options)),
-        Finding("processor", text=f"{_model()} with {cores}"),
+        Finding("processor", text=f"{processor_model()} with {cores}"),
     ]
 
 
@@ -48,7 +48,7 @@ def _counter_flags(counters: Counters) -> Iterator[str]:
         yield f"--launch-count {counters.count or 'all'}"
 
 
-def _model() -> str:
+def processor_model() -> str:
     with contextlib.suppress(OSError), Path("/proc/cpuinfo").open(errors="replace") as lines:
         for line in lines:
             if line.startswith("model name"):

@@ -28,6 +28,10 @@ def _gigabytes(text: str) -> int:
     return round(_positive(text, "gigabytes") * 1e9)
 
 
+def _switch(on: bool) -> str:
+    return "1" if on else ""
+
+
 class _Append(argparse.Action):
     """argparse's own would need a list as its default, which a frozen field cannot have."""
 
@@ -60,7 +64,7 @@ class Recording:
         default=False,
         metadata=_setting(
             "CAPTURE_ARGS",
-            lambda on: "1" if on else "",
+            _switch,
             capture_args={"action": "store_true", "help": "record the values of kernel arguments"},
         ),
     )
@@ -82,7 +86,7 @@ class Recording:
         default=True,
         metadata=_setting(
             "HOST_SAMPLES",
-            lambda on: "1" if on else "",
+            _switch,
             no_host_samples={"action": "store_false", "help": "do not sample host code"},
         ),
     )
@@ -102,7 +106,7 @@ class Recording:
         default=True,
         metadata=_setting(
             "RUNNER_RANGES",
-            lambda on: "1" if on else "",
+            _switch,
             no_runner_ranges={"action": "store_false", "help": "Java: add no jar for JUnit or JMH to a JVM"},
         ),
     )

@@ -65,18 +65,18 @@ GROUP BY turns.process, turns.api, turns.stack, launches HAVING count(*) * 2 >= 
 
 -- name: pageable_copy
 SELECT process, api, stack, count(*) AS count, sum(bytes) AS bytes, sum(duration_ns) AS at_stake_ns
-FROM selected.work WHERE op = 'copy' AND bytes >= 1000000 AND 'pageable' IN (source, target) GROUP BY ALL;
+FROM selected.work WHERE internal.is_pageable_copy(op, bytes, source, target) GROUP BY ALL;
 
 -- name: tiny_copies
 -- Beyond 50 µs a call is waiting for earlier work, which a larger copy would wait for too.
 SELECT process, api, stack, count(*) AS count, sum(bytes) AS bytes, sum(least(duration_ns, 50000)) AS at_stake_ns
-FROM selected.calls WHERE op = 'copy' AND status = 0 AND bytes BETWEEN 1 AND 16384 GROUP BY ALL;
+FROM selected.calls WHERE internal.is_tiny_copy(op, status, bytes) GROUP BY ALL;
 
 -- name: tiny_launches
 -- Beyond 50 µs a call is waiting for room in the queue.
 WITH tiny AS (
     SELECT process, api, stack, count(*) AS count
-    FROM selected.work WHERE op = 'launch' AND graph IS NULL AND duration_ns < 5000 GROUP BY ALL
+    FROM selected.work WHERE internal.is_tiny_launch(op, graph, duration_ns) GROUP BY ALL
 ), costs AS (
     SELECT process, api, stack, avg(least(duration_ns, 50000)) AS call_ns FROM selected.calls WHERE op = 'launch' GROUP BY ALL
 )

@@ -28,13 +28,13 @@ FROM usual JOIN kernels ON kernels.process = usual.process AND kernels.stack IS 
 -- name: pageable_copy
 -- Page-locked memory is taken to be three times as fast, within what PCI Express 3 to 5 carry: 12 to 50 bytes a nanosecond.
 SELECT process, stack, sum(own_ns) - sum(bytes) / least(greatest(3 * sum(bytes) / sum(duration_ns), 12), 50)
-FROM internal.large_copies() WHERE bytes >= 1000000 AND 'pageable' IN (source, target) GROUP BY ALL;
+FROM internal.large_copies() WHERE internal.is_pageable_copy(op, bytes, source, target) GROUP BY ALL;
 
 -- name: tiny_copies
 -- The binding's share of each call, up to 2 µs before the next, goes too. The data is still gathered and copied.
 WITH copies AS (
     SELECT process, api, op, stack, bytes, duration_ns, lead(start_ns) OVER () - start_ns - duration_ns AS gap_ns
-    FROM selected.calls QUALIFY op = 'copy' AND status = 0 AND bytes BETWEEN 1 AND 16384
+    FROM selected.calls QUALIFY internal.is_tiny_copy(op, status, bytes)
 )
 SELECT process, stack, sum(least(duration_ns, 50000) + least(greatest(gap_ns, 0), 2000) - internal.tracing_ns(api, op) - bytes / 3)
 FROM copies GROUP BY ALL;

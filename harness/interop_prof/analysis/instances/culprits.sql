@@ -45,13 +45,13 @@ QUALIFY op = 'synchronise' AND lag(op) OVER () = 'launch' AND lead(op) OVER () I
     AND lag((process, thread)) OVER () = lead((process, thread)) OVER ();
 
 -- name: pageable_copy
-SELECT 'stream' AS track, * FROM selected.work WHERE op = 'copy' AND bytes >= 1000000 AND 'pageable' IN (source, target);
+SELECT 'stream' AS track, * FROM selected.work WHERE internal.is_pageable_copy(op, bytes, source, target);
 
 -- name: tiny_copies
-SELECT 'calls' AS track, * FROM selected.calls WHERE op = 'copy' AND status = 0 AND bytes BETWEEN 1 AND 16384;
+SELECT 'calls' AS track, * FROM selected.calls WHERE internal.is_tiny_copy(op, status, bytes);
 
 -- name: tiny_launches
-SELECT 'stream' AS track, * FROM selected.work WHERE op = 'launch' AND graph IS NULL AND duration_ns < 5000;
+SELECT 'stream' AS track, * FROM selected.work WHERE internal.is_tiny_launch(op, graph, duration_ns);
 
 -- name: allocation_in_loop
 SELECT 'calls' AS track, * FROM selected.allocations

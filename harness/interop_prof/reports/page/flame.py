@@ -28,10 +28,7 @@ def _elapsed(analysis: Analysis, work: Sequence[StackTotal], stacks: Stacks) -> 
     """What is past the largest keeps its time and its part, and loses its stack."""
     if not (account := analysis.account):
         return
-    ids = dict(analysis.run.execute("SELECT process, id FROM recorded.processes").fetchall())
-    # Where some work has lost its name, a stack's other work would be given its time.
-    named = work if all(each.process for each in work) else []
-    shares = sorted(named_shares(account, named, ids), key=lambda share: -share.total_ns)
+    shares = named_shares(analysis.run, account, work)
     for share in shares[:MOST_LEAVES]:
         name = share.name or part_name(account, share.part)
         leaf = {
