@@ -64,6 +64,8 @@ struct InteropProfCollector {
   // The calling thread takes up the work of a flow, or puts it down.
   void (*enter_range)(uint64_t id);
   void (*leave_range)(uint64_t id);
+  // Names the signal that the runtime's threads send each other. It is ignored once the runtime drops its handler.
+  void (*internal_signal)(int number);
   bool wants_call_sites;
 };
 

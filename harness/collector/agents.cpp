@@ -8,6 +8,7 @@
 
 #include "agent.h"
 #include "endings/drain.h"
+#include "endings/signals.h"
 #include "guest.h"
 #include "identity.h"
 #include "ranges.h"
@@ -71,6 +72,7 @@ const InteropProfCollector* interface() {
       close_range,
       enter_range,
       leave_range,
+      note_internal_signal,
       settings().call_sites};
   return &collector;
 }

@@ -85,6 +85,24 @@ def test_both_apis_on_another_toolchain(toolchain, program, stock, runtime, endi
     check_ending(program(runtime, "both"), ending, stock)
 
 
+@matrix(
+    ("ending", "api", "option"),
+    product(
+        ("uncaught-exception", "fail-fast", "stack-overflow", "abort", "native-segfault"),
+        APIS,
+        ("--quiet", "--no-call-sites"),
+    ),
+    quick=[("fail-fast", "opencl", "--quiet"), ("uncaught-exception", "cuda", "--no-call-sites")],
+)
+def test_dotnet_crashes_while_other_threads_are_busy(program, ending, api, option):
+    """The CLR removes its handlers before it aborts, and its other threads go on during the drain."""
+    crashing = program("dotnet", api)
+    crashing.start(f"busy-{ENDINGS[ending].action}", milliseconds=500, options=[option])
+    run = crashing.finish()
+    assert run.outcome.status == run.report["exit"]["status"] == ENDINGS[ending].dotnet
+    assert_whole(run, crashing)
+
+
 @matrix(("runtime", "ending"), on_each_runtime("return", "exit"), quick=[("dotnet", "exit")])
 def test_while_the_driver_compiles(shell, program, stock, runtime, ending):
     """PoCL compiles a kernel for each local size as its first launch comes up, on a thread of its own."""

@@ -1,6 +1,8 @@
 // The .NET agent. A stack is named by the runtime until its thread has learnt to recognise it.
 #include "agent.h"
 
+#include <signal.h>
+
 #include "guest.h"
 #include "known_stacks.h"
 #include "managed.h"
@@ -63,9 +65,10 @@ EXPORTED InteropProfWalker interop_prof_start_agent(const InteropProfCollector* 
   InteropProfWalker walker = nullptr;
   collector::quietly([&] {
     dotnet::the_collector = collector;
+    dotnet::on_mono = dotnet::mono::find();
+    if (!dotnet::on_mono) collector->internal_signal(SIGRTMIN);
     dotnet::report_pauses(*collector);
     if (!collector->wants_call_sites) return;
-    dotnet::on_mono = dotnet::mono::find();
     std::string why = dotnet::on_mono ? "" : dotnet::load_managed_part();
     if (!why.empty()) return collector->no_call_sites(why.c_str());
     walker = dotnet::current_stack;
@@ -78,5 +81,6 @@ EXPORTED InteropProfWalker interop_prof_start_agent(const InteropProfCollector* 
 
 // Samples are named only later. Reading a PDB would settle the culture data and other switches that Main can still set.
 EXPORTED void interop_prof_start_agent_early(const InteropProfCollector* collector) {
+  collector->internal_signal(SIGRTMIN);
   collector::quietly([&] { dotnet::start_sampling(*collector); });
 }

@@ -36,6 +36,7 @@ Next<sighandler_t(int, sighandler_t)> next_signal("signal");
 
 std::atomic<bool> watching{false};
 std::atomic<bool> signalled{false}, ending{false};
+std::atomic<int> internal_signal{0};
 thread_local volatile sig_atomic_t deferred = 0;
 
 // A timer that sends each request again. They are made ahead, since a handler may set one but not make one.
@@ -132,6 +133,8 @@ void watch_signals() {
   for (int number : kRequests) make_reminder(number), watch_signal(number);
 }
 
+void note_internal_signal(int number) { internal_signal = number; }
+
 void drain_before_abort() {
   ProcessRecord* process = opened_spool();
   if (!process) return;
@@ -158,10 +161,12 @@ void raise_deferred_signal() {
 using namespace collector;
 
 EXPORTED int sigaction(int number, const struct sigaction* action, struct sigaction* previous) noexcept {
-  struct sigaction ours = our_action(), current;
+  struct sigaction ours = our_action(), current, ignore{};
+  ignore.sa_handler = SIG_IGN;
   if (action && is_from_driver(number, *action, __builtin_return_address(0)) && sigaction(number, nullptr, &current) == 0)
     action = arbitrate(number, *action, current);
   if (action && action->sa_handler == SIG_DFL && is_watched(number)) action = &ours;
+  if (action && action->sa_handler == SIG_DFL && number == internal_signal && opened_spool()) action = &ignore;
   int result = next_sigaction.get()(number, action, previous);
   if (result == 0 && previous) hide_ours(number, *previous);
   if (result == 0 && action) watch_signal(number);

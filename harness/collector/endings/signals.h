@@ -7,6 +7,11 @@ void watch_signals();
 // The same for one signal, whose action has just changed.
 void watch_signal(int number);
 
+// The CLR restores the default action of the signal that suspends its threads just before it aborts. A collection
+// or a sample that sent one then would end the process in the middle of the drain, and with the wrong status.
+// So from now on, a request for this signal's default action makes the process ignore it.
+void note_internal_signal(int number);
+
 // Called when a handler of a SIGABRT that the process raised itself has returned.
 void drain_before_abort();
 

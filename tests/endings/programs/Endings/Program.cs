@@ -1,4 +1,5 @@
 // Queues work, and ends without waiting for it: Endings cuda|opencl|both ENDING MILLISECONDS WIDTHS
+// With "busy-" before the ending, other threads compute, collect garbage and catch null references meanwhile.
 // On each API, 1 launch of `spin` finishes first. Then come 200 that take MILLISECONDS in all, in WIDTHS sizes.
 
 using System.Runtime.CompilerServices;
@@ -35,7 +36,8 @@ static class Program
         }
         Console.WriteLine($"queued by {Environment.ProcessId} at {DateTimeOffset.UtcNow.ToUnixTimeMilliseconds()}");
 
-        switch (ending)
+        if (ending.StartsWith("busy-")) KeepBusy();
+        switch (ending.Replace("busy-", ""))
         {
             case "return": break;
             case "exit": Environment.Exit(3); break;
@@ -87,6 +89,16 @@ static class Program
             }
         }
     }
+
+    static void KeepBusy()
+    {
+        Repeat(() => Divide(7, 1));
+        Repeat(() => { GC.Collect(); Thread.Sleep(1); });
+        // These are rare, because one that comes just as the runtime drops its handlers ends any process by SIGSEGV.
+        Repeat(() => { Thread.Sleep(200); try { Length(null!); } catch (NullReferenceException) { } });
+    }
+
+    static void Repeat(Action action) => new Thread(() => { while (true) action(); }) { IsBackground = true }.Start();
 
     [MethodImpl(MethodImplOptions.NoInlining)] static int Length(string text) => text.Length;
     [MethodImpl(MethodImplOptions.NoInlining)] static int Divide(int a, int b) => a / b;
