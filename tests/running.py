@@ -29,6 +29,11 @@ PROFILER = shutil.which("interop-prof") or str(ROOT / ".venv/bin/interop-prof")
 TIMEOUT = 120
 
 
+def java_library_path(folder):
+    """The option replaces LD_LIBRARY_PATH for Java's own search, so it must name the bindings' libraries."""
+    return f"-Djava.library.path={folder}{os.pathsep}{JNI_LIBRARIES}"
+
+
 @dataclass(frozen=True)
 class Outcome:
     status: int

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from profiles import launches
-from running import BUILD, POCL_CACHE, POCL_LOADER, ROOT, TARGETS
+from running import BUILD, JNI_LIBRARIES, POCL_CACHE, POCL_LOADER, ROOT, TARGETS
 
 SCRIPT = [sys.executable, ROOT / "tools/demo.py"]
 DEMO = [*SCRIPT, TARGETS, "--output", "runs"]
@@ -16,6 +16,7 @@ DEMO = [*SCRIPT, TARGETS, "--output", "runs"]
 def test_it_profiles_both_runtimes_on_what_the_machine_has(shell, has_gpu, gpu_turn):
     if not (has_gpu or POCL_LOADER.exists()):
         pytest.skip("PoCL is not installed; `make test` installs it")
+    shell.search_first(JNI_LIBRARIES)
     outcome = shell.run(*DEMO, env={"POCL_CACHE_DIR": POCL_CACHE})
     assert (outcome.status, outcome.stdout) == (0, "PASSED\nPASSED\n"), outcome.stderr
     assert outcome.stderr.startswith("==> Using CUDA on " if has_gpu else "==> Using OpenCL on PoCL")

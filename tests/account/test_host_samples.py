@@ -8,11 +8,11 @@ import pytest
 
 from matrices import both_toolchains_are_quick, matrix
 from profiles import codes, stored
-from running import BUILD, TARGETS
+from running import BUILD, TARGETS, java_library_path
 
 BUILT, SOURCES = BUILD / "tests/account", Path(__file__).with_name("programs")
 CLASS_PATH = os.pathsep.join(map(str, [BUILT, TARGETS / "lib/*"]))
-JAVA = ["java", f"-Djava.library.path={BUILT}", "-XX:+UseG1GC", "-cp", CLASS_PATH, "Scenes"]
+JAVA = ["java", java_library_path(BUILT), "-XX:+UseG1GC", "-cp", CLASS_PATH, "Scenes"]
 PROGRAMS = {"java": JAVA, "dotnet": ["dotnet", BUILT / "Scenes.dll"]}
 WITH_SIGNALS = PROGRAMS | {"java, Parallel": [word.replace("G1", "Parallel") for word in JAVA]}
 LENGTH = 400e6

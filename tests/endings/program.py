@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from interop_prof.machine.libraries import link_fallbacks
 from profiles import stored
-from running import BUILD, PROFILER, Outcome, without_ours
+from running import BUILD, PROFILER, Outcome, java_library_path, without_ours
 
 FOLDER = BUILD / "tests/endings"
 BATCH = 200
@@ -55,9 +55,8 @@ class Program:
     def _command(self, jvm_options):
         if self.runtime == "dotnet":
             return ["dotnet", FOLDER / "Endings.dll"]
-        # JCuda and JOCL unpack their libraries into java.io.tmpdir, where another JVM could load half of one.
-        folders = [f"-Djava.io.tmpdir={self.shell.spools}", f"-Djava.library.path={FOLDER}"]
-        return ["java", "-XX:-UsePerfData", *folders, *jvm_options, "-jar", FOLDER / "Endings.jar"]
+        options = ["-XX:-UsePerfData", java_library_path(FOLDER), *jvm_options]
+        return ["java", *options, "-jar", FOLDER / "Endings.jar"]
 
     def _library_names(self):
         links = self.shell.folder / "libraries"

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from java.launchers import PROGRAMS
 from profiles import stored
-from running import TARGETS
+from running import TARGETS, java_library_path
 
 SOURCES = Path(__file__).parent / "programs"
 
@@ -13,7 +13,7 @@ SOURCES = Path(__file__).parent / "programs"
 def program(name, *arguments, jar="sites"):
     """What follows `java`."""
     path = os.pathsep.join(map(str, [PROGRAMS / f"{jar}.jar", TARGETS / "lib/*"]))
-    properties = [f"-Dptx={TARGETS}/kernels.ptx", f"-Djava.library.path={PROGRAMS}"]
+    properties = [f"-Dptx={TARGETS}/kernels.ptx", java_library_path(PROGRAMS)]
     return [*properties, "--enable-native-access=ALL-UNNAMED", "-cp", path, f"sites.{name}", *arguments]
 
 
