@@ -99,6 +99,17 @@ FROM batch;
 INSERT INTO parameters SELECT getvariable('process'), api_of(api), correlation, words[:count]
 FROM (SELECT api, correlation, count, list_value(*COLUMNS('^values_')) AS words FROM batch);
 
+-- name: command
+INSERT INTO commands
+SELECT getvariable('process'), api_of(api), correlation, part, verb_of(verb), op_of(op), context, stream, ordering_of(ordering),
+       blocks_of(blocks), source, source_offset, target, target_offset, bytes, event,
+       if(awaited_0 = 0, NULL, list_filter([awaited_0, awaited_1, awaited_2, awaited_3], lambda each: each != 0)),
+       nullif(terms, 0), nullif(kernel, 0), nullif(arguments, 0), nullif(stack, 0)
+FROM batch;
+
+-- name: thread
+INSERT INTO threads SELECT DISTINCT getvariable('process'), thread, name FROM batch;
+
 -- name: detail
 INSERT INTO details SELECT getvariable('process'), api_of(api), correlation, name, value, nullif(text, 0) FROM batch;
 

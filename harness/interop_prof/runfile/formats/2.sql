@@ -130,6 +130,59 @@ CREATE TABLE details (
     text UINTEGER
 );
 
+-- What calls asked for, beyond their size, in terms that both APIs share. A launch has a row only with --capture-args,
+-- or if it waits for an event or gives one. A call may have several, in the order of `part`.
+CREATE TABLE commands (
+    process INTEGER,
+    api ENUM('cuda', 'opencl'),
+    correlation UINTEGER,
+    part UINTEGER,
+    -- work: a launch, copy, fill, map or ordered free. A graph launch has its graph as `target`.
+    -- mark, barrier: `event` completes after `awaited`, or with none after all earlier work of the stream. A barrier
+    --   also holds back later work, and a wait only does that.
+    -- callback: the host is told when `awaited`, or the stream's earlier work, is done.
+    -- synchronise: the host waits for `awaited`, or else for the stream, or else for the context.
+    -- observe: the host learns of the same without waiting.
+    -- gate: `event`, or else the stream, is held back by something that has no record. open: the host completes `event`.
+    -- stream: the stream was made. declare: `target` was made, as a part or a view of any `source`.
+    -- graph: the graph `target` is described afresh. node: `event` is its node, which follows the nodes `awaited`.
+    -- more: `awaited` belongs to the next row.
+    verb VARCHAR,
+    op VARCHAR,        -- as in `calls`
+    context UINTEGER,
+    stream UINTEGER,
+    -- Besides being in order, a legacy stream and the blocking ones of its context wait for each other.
+    ordering VARCHAR,
+    blocks VARCHAR,    -- no, yes, or host_memory: as CUDA's synchronous copies and fills do
+    source UBIGINT,    -- an address, or the handle of a buffer or an array
+    source_offset UBIGINT,
+    target UBIGINT,
+    target_offset UBIGINT,
+    bytes UBIGINT,
+    event UBIGINT,
+    awaited UBIGINT[],
+    terms UINTEGER,    -- a text of key=value pairs, as a baseline shows them
+    kernel UINTEGER,   -- this and the next two are a node's own
+    arguments UINTEGER,
+    stack UINTEGER
+);
+
+-- What a kernel does with the memory that an argument points to, by its source. Only with --capture-args.
+CREATE TABLE kernel_accesses (
+    process INTEGER,
+    module UBIGINT,
+    symbol VARCHAR,
+    argument INTEGER,
+    byte INTEGER,   -- where the pointer lies within the argument
+    access VARCHAR  -- none, reads, writes or may-write
+);
+
+CREATE TABLE threads (
+    process INTEGER,
+    thread UINTEGER,
+    name UINTEGER
+);
+
 -- The samples of --kernel-lines, over the whole run. Code without lines has only its reasons.
 CREATE TABLE kernel_samples (
     process INTEGER,
