@@ -77,8 +77,8 @@ CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle, CUpti_C
   return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiGetStreamIdEx(CUcontext context, CUstream stream, uint8_t, uint32_t* id) {
-  *id = (stream ? stream : &context->default_stream)->id;
+CUptiResult cuptiGetStreamIdEx(CUcontext context, CUstream stream, uint8_t per_thread, uint32_t* id) {
+  *id = stream_of(context, !stream && per_thread ? CU_STREAM_PER_THREAD : stream)->id;
   return CUPTI_SUCCESS;
 }
 

@@ -2,13 +2,12 @@
 #include <dlfcn.h>
 
 #include <cstring>
-#include <utility>
 
 #include "api.h"
 
 namespace {
 
-std::atomic<unsigned> last_context{0}, last_stream{6};
+std::atomic<unsigned> last_context{0};
 
 const auto& kLimits = *new std::map<CUdevice_attribute, int>{
     {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1024},    {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, 64},
@@ -70,15 +69,3 @@ DRIVER(cuCtxSetCurrent, (CUcontext context), (context), current = context; retur
 DRIVER_WITHOUT_PARAMETERS(cuCtxSynchronize, return wait_for(current, current ? current->busy_until.load() : 0))
 DRIVER_WITHOUT_PARAMETERS(cuProfilerStart, return context_status(current))
 DRIVER_WITHOUT_PARAMETERS(cuProfilerStop, return context_status(current))
-
-DRIVER(cuStreamCreate, (CUstream * stream, unsigned flags), (stream, flags),
-       return give(stream, new CUstream_st{++last_stream}))
-DRIVER(cuStreamDestroy_v2, (CUstream stream), (stream), REQUIRE(stream);
-       return std::exchange(stream->destroyed, true) ? CUDA_ERROR_INVALID_CONTEXT : CUDA_SUCCESS)
-DRIVER(cuEventCreate, (CUevent * event, unsigned flags), (event, flags), return give(event, new char))
-DRIVER(cuEventDestroy_v2, (CUevent event), (event), delete reinterpret_cast<char*>(event); return CUDA_SUCCESS)
-DRIVER(cuStreamSynchronize, (CUstream stream), (stream), REQUIRE(current);
-       return wait_for(current, (stream ? stream : &current->default_stream)->busy_until))
-DRIVER(cuStreamQuery, (CUstream stream), (stream), if (CUresult status = context_status(current)) return status;
-       return clock_now() < (stream ? stream->busy_until : current->busy_until.load()) ? CUDA_ERROR_NOT_READY
-                                                                                      : CUDA_SUCCESS)

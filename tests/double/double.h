@@ -54,22 +54,14 @@ struct Work {
   CUfunction function = nullptr;
   unsigned grid[3] = {}, block[3] = {}, shared = 0;
   unsigned graph = 0;
-};
-
-struct CUgraphNode_st : Work {
-  bool enabled = true;
-};
-struct CUgraph_st {
-  std::vector<CUgraphNode_st> nodes;
-};
-struct CUgraphExec_st : CUgraph_st {
-  CUgraph source;
+  const void* parameters = nullptr;  // those that a graph's node of this kind has
 };
 
 struct CUstream_st {
-  unsigned id;
+  unsigned id, flags = 0;
   uint64_t busy_until = 0;
   CUgraph capture = nullptr;
+  std::vector<CUgraphNode> last_nodes{};  // what the next captured node depends on
   bool destroyed = false;
 };
 
@@ -89,8 +81,17 @@ extern thread_local CUcontext current;
 uint64_t clock_now();
 CUresult context_status(CUcontext context);
 uint64_t spend_call_time();
+CUstream stream_of(CUcontext context, CUstream handle);
 CUresult submit(const Work& work, CUstream stream);
 CUresult wait_for(CUcontext context, uint64_t time);
+
+// Streams, launches and graphs: streams.cpp, launches.cpp, memory.cpp and graphs.cpp.
+extern std::atomic<unsigned> last_stream;
+Work work_of(const CUDA_KERNEL_NODE_PARAMS& kernel);
+Work work_of(const CUDA_MEMCPY3D& copy);
+Work work_of(const CUDA_MEMSET_NODE_PARAMS& fill);
+CUgraphNode add_node(CUgraph graph, const Work& work, std::vector<CUgraphNode> dependencies);
+void join_capture(CUstream stream, CUgraph graph, const std::vector<CUgraphNode>& nodes);
 
 // CUPTI: callbacks.cpp, buffers.cpp, fields.cpp and profiler.cpp.
 extern std::atomic<bool> shut_down;

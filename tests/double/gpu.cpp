@@ -40,13 +40,18 @@ uint64_t spend_call_time() {
   return cost;
 }
 
+CUstream stream_of(CUcontext context, CUstream handle) {
+  if (handle != CU_STREAM_PER_THREAD) return handle && handle != CU_STREAM_LEGACY ? handle : &context->default_stream;
+  thread_local CUstream own = new CUstream_st{++last_stream};
+  return own;
+}
+
 CUresult submit(const Work& work, CUstream stream) {
   if (CUresult status = context_status(current)) return status;
-  if (!stream) stream = &current->default_stream;
+  stream = stream_of(current, stream);
   if (stream->destroyed) return CUDA_ERROR_INVALID_CONTEXT;
   if (stream->capture) {
-    stream->capture->nodes.push_back({work});
-    notify_resource(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, current);
+    stream->last_nodes = {add_node(stream->capture, work, stream->last_nodes)};
     return CUDA_SUCCESS;
   }
   if (replay(work, current, stream->id)) return CUDA_SUCCESS;

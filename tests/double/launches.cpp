@@ -1,4 +1,4 @@
-// Modules, launches and graphs. A kernel takes 2 µs, except `spin`, which takes what its argument says.
+// Modules and launches. A kernel takes 2 µs, except `spin`, which takes what its argument says.
 #include <elf.h>
 
 #include <cstring>
@@ -53,34 +53,27 @@ CUresult launch(const cuLaunchKernel_params& p) {
   REQUIRE(p.gridDimY <= 65535 && p.sharedMemBytes <= 49152);
   if (current && p.f->context && p.f->context != current) return CUDA_ERROR_INVALID_HANDLE;
   if (int(threads) > attribute_of(p.f, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)) return CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
-  Work work{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
-  work.function = p.f;
-  work.grid[0] = p.gridDimX, work.grid[1] = p.gridDimY, work.grid[2] = p.gridDimZ;
-  work.block[0] = p.blockDimX, work.block[1] = p.blockDimY, work.block[2] = p.blockDimZ;
-  work.shared = p.sharedMemBytes;
-  if (p.f->name == "spin") work.duration = 1 + *static_cast<long long*>(p.kernelParams[0]);
-  return submit(work, p.hStream);
-}
-
-CUresult launch_graph(CUgraphExec graph, CUstream stream) {
-  REQUIRE(graph);
-  for (CUgraphNode_st node : graph->nodes) {
-    if (!node.enabled) continue;
-    node.graph = 1;
-    if (CUresult status = submit(node, stream)) return status;
-  }
-  return CUDA_SUCCESS;
-}
-
-CUgraphNodeType type_of(CUgraphNode node) {
-  if (node->kind == CUPTI_ACTIVITY_KIND_MEMCPY) return CU_GRAPH_NODE_TYPE_MEMCPY;
-  return node->kind == CUPTI_ACTIVITY_KIND_MEMSET ? CU_GRAPH_NODE_TYPE_MEMSET : CU_GRAPH_NODE_TYPE_KERNEL;
+  CUDA_KERNEL_NODE_PARAMS kernel{p.f,         p.gridDimX,       p.gridDimY,     p.gridDimZ, p.blockDimX, p.blockDimY,
+                                 p.blockDimZ, p.sharedMemBytes, p.kernelParams, p.extra,    nullptr,     nullptr};
+  return submit(work_of(kernel), p.hStream);
 }
 
 }  // namespace
 
+Work work_of(const CUDA_KERNEL_NODE_PARAMS& p) {
+  Work work{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
+  work.function = p.func, work.parameters = &p;
+  work.grid[0] = p.gridDimX, work.grid[1] = p.gridDimY, work.grid[2] = p.gridDimZ;
+  work.block[0] = p.blockDimX, work.block[1] = p.blockDimY, work.block[2] = p.blockDimZ;
+  work.shared = p.sharedMemBytes;
+  if (p.func->name == "spin") work.duration = 1 + *static_cast<long long*>(p.kernelParams[0]);
+  return work;
+}
+
 DRIVER(cuModuleLoadData, (CUmodule * module, const void* image), (module, image), REQUIRE(image);
        return load(module, static_cast<const char*>(image)))
+DRIVER(cuModuleLoadDataEx, (CUmodule * module, const void* image, unsigned count, CUjit_option* options, void** values),
+       (module, image, count, options, values), REQUIRE(image); return load(module, static_cast<const char*>(image)))
 DRIVER(cuModuleLoad, (CUmodule * module, const char* path), (module, path), std::ifstream file(path);
        if (!file) return CUDA_ERROR_FILE_NOT_FOUND;
        return load(module, std::string(std::istreambuf_iterator<char>(file), {}).c_str()))
@@ -102,20 +95,3 @@ DRIVER_LAUNCH(cuLaunchKernel, f,
               (CUfunction f, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
                unsigned shared, CUstream stream, void** arguments, void** extra),
               (f, gx, gy, gz, bx, by, bz, shared, stream, arguments, extra), return launch(passed))
-
-DRIVER(cuStreamBeginCapture_v2, (CUstream stream, CUstreamCaptureMode mode), (stream, mode), REQUIRE(stream);
-       stream->capture = new CUgraph_st; return CUDA_SUCCESS)
-DRIVER(cuStreamEndCapture, (CUstream stream, CUgraph* graph), (stream, graph), REQUIRE(stream && stream->capture);
-       CUgraph captured = stream->capture; stream->capture = nullptr; return give(graph, captured))
-DRIVER(cuGraphInstantiateWithFlags, (CUgraphExec * out, CUgraph graph, unsigned long long flags), (out, graph, flags),
-       REQUIRE(graph); return give(out, new CUgraphExec_st{*graph, graph}))
-DRIVER(cuGraphDestroy, (CUgraph graph), (graph), REQUIRE(graph); return CUDA_SUCCESS)
-DRIVER(cuGraphExecDestroy, (CUgraphExec graph), (graph), REQUIRE(graph); return CUDA_SUCCESS)
-DRIVER(cuGraphNodeSetEnabled, (CUgraphExec graph, CUgraphNode node, unsigned on), (graph, node, on),
-       strand_graph_records(); graph->nodes.at(node - graph->source->nodes.data()).enabled = on; return CUDA_SUCCESS)
-DRIVER(cuGraphLaunch, (CUgraphExec graph, CUstream stream), (graph, stream), return launch_graph(graph, stream))
-DRIVER(cuGraphGetNodes, (CUgraph graph, CUgraphNode* nodes, size_t* count), (graph, nodes, count),
-       for (size_t i = 0; nodes && i < graph->nodes.size(); ++i) nodes[i] = &graph->nodes[i];
-       return give(count, graph->nodes.size()))
-DRIVER(cuGraphNodeGetType, (CUgraphNode node, CUgraphNodeType* type), (node, type), return give(type, type_of(node)))
-CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode, CUgraph*) { return CUDA_ERROR_INVALID_VALUE; }
