@@ -1,0 +1,1 @@
+"""Tells from a kernel's source what it does with the memory that its pointer arguments name."""
