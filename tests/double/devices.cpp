@@ -8,6 +8,7 @@
 namespace {
 
 std::atomic<unsigned> last_context{0};
+std::atomic<bool> started{false};
 
 const auto& kLimits = *new std::map<CUdevice_attribute, int>{
     {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 1024},    {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, 64},
@@ -21,6 +22,7 @@ int device_count() {
 
 // An exit handler that was registered before this one finds the driver gone.
 void start() {
+  started = true;
   atexit([] { shut_down = true; });
   const char* injection = getenv("CUDA_INJECTION64_PATH");
   if (void* library = injection ? dlopen(injection, RTLD_NOW) : nullptr)
@@ -46,7 +48,8 @@ CUresult cuGetProcAddress_v2(const char* name, void** function, int, cuuint64_t,
   return give(function, newer ? newer : dlsym(self, name));
 }
 
-DRIVER(cuDeviceGetCount, (int* count), (count), return give(count, device_count()))
+// managedCuda calls cuInit only if this fails.
+DRIVER(cuDeviceGetCount, (int* count), (count), return started ? give(count, device_count()) : CUDA_ERROR_NOT_INITIALIZED)
 DRIVER(cuDeviceGet, (CUdevice * device, int ordinal), (device, ordinal),
        return ordinal < device_count() ? give(device, ordinal) : CUDA_ERROR_INVALID_DEVICE)
 DRIVER(cuDeviceGetName, (char* name, int size, CUdevice device), (name, size, device), REQUIRE(name);
