@@ -48,5 +48,6 @@ AGENT = Agent(
     loses_frames=True,
     library_of=library_of_method,
     finalisers=r"\.Finalize$",
+    dispatchers=r"^System\.(Threading\.(ThreadPool|PortableThreadPool|Tasks\.|TimerQueue)|Runtime\.CompilerServices\.Async)",
     launchers=("Microsoft.VisualStudio.TestPlatform.TestHost.Program.Main",),
 )

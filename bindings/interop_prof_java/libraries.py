@@ -48,6 +48,12 @@ LAUNCHERS = (
     "worker.org.gradle.process.internal.worker.GradleWorkerMain.main",
 )
 
+HOUSEKEEPING = r"^org\.jocl\.CL\W.*\brun$"
+"""JOCL waits for each non-blocking transfer on a thread of its own, and then lets go of the buffer."""
+DISPATCHERS = (
+    r"^(java\.util\.concurrent\.(ThreadPoolExecutor|ForkJoin)|java\.lang\.VirtualThread|jdk\.internal\.vm\.Continuation"
+    r"|kotlinx?\.coroutines|scala\.concurrent|io\.netty|akka|org\.apache\.pekko|cats\.effect|zio\.)"
+)
 FINALISERS = (
     r"^(java\.lang\.ref\.(Finalizer|Reference\.ReferenceHandler)\.|jdk\.internal\.ref\.CleanerImpl\.run$)"
 )

@@ -18,7 +18,7 @@ from interop_prof_java.entry import entry_command
 from interop_prof_java.frames import read_frame, stand_in
 from interop_prof_java.installation import Java, find_java
 from interop_prof_java.jars import find_class
-from interop_prof_java.libraries import FINALISERS, LAUNCHERS, library_of_method
+from interop_prof_java.libraries import DISPATCHERS, FINALISERS, HOUSEKEEPING, LAUNCHERS, library_of_method
 from interop_prof_java.options import refused_option
 from interop_prof_java.stock import why_not_hosted
 
@@ -110,6 +110,8 @@ RUNTIME = Runtime(
         passes_on=passes_on,
         launchers=LAUNCHERS,
         finalisers=FINALISERS,
+        housekeeping=HOUSEKEEPING,
+        dispatchers=DISPATCHERS,
         starter="JNI_CreateJavaVM",
     ),
     paths={"java-api": api_jar},

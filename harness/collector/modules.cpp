@@ -1,13 +1,17 @@
 #include "modules.h"
 
+#include <fcntl.h>
 #include <pthread.h>
+#include <unistd.h>
 
+#include <cstdio>
 #include <functional>
 #include <mutex>
 #include <unordered_map>
 
 #include "agents.h"
 #include "guest.h"
+#include "settings.h"
 
 namespace collector {
 namespace {
@@ -57,6 +61,28 @@ uint32_t kernel_text(Writer& writer, std::string_view name, const void* handle) 
   record.name = writer.text(name, salt ^ salt >> 32, &is_new);
   if (is_new && (record.module = module_of(handle))) writer.append(record);
   return record.name;
+}
+
+// Another thread may be writing the same bytes to the same file.
+std::string keep_file(uint64_t id, std::string_view bytes) {
+  char name[32];
+  snprintf(name, sizeof name, "/code-%016lx", id);
+  std::string path = folder_path() + std::string(name);
+  int file = within_file_size_limit(bytes.size()) ? open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666) : -1;
+  if (file < 0) return {};
+  bool is_whole = lseek(file, 0, SEEK_END) == off_t(bytes.size()) || pwrite(file, bytes.data(), bytes.size(), 0) == ssize_t(bytes.size());
+  close(file);
+  return is_whole ? path : "";
+}
+
+void keep_module_source(uint64_t id, std::string_view text) {
+  if (settings().capture_arguments && Writer::get()) keep_file(id, text);
+}
+
+void record_module_source(Api api, uint64_t module, uint64_t id) {
+  SourceRecord record{};
+  record.api = api, record.module = module, record.id = id;
+  if (Writer* writer = Writer::get(); writer && settings().capture_arguments) writer->append(record);
 }
 
 void record_build(const CallRecord& call, uint64_t module, uint64_t device) {

@@ -114,6 +114,10 @@ class Agent:
     """The `main` methods by which the runtime starts a program, and which are not the program's own."""
     finalisers: str | None = None
     """A regular expression for the methods under which the garbage collector's clean-up code runs."""
+    housekeeping: str | None = None
+    """The same for a binding's own threads, whose waits tell the program nothing."""
+    dispatchers: str | None = None
+    """The same for pools, coroutines and whatever else hands a program's tasks to threads."""
     starter: str | None = None
     """The function that a launcher looks up to start the runtime. It takes three pointers, and returns 0."""
 
@@ -181,3 +185,9 @@ def installed() -> dict[str, Runtime]:
 def agent_of(runtime: str) -> Agent | None:
     """By the name that reports give the runtime."""
     return next((each.agent for each in installed().values() if each.name == runtime), None)
+
+
+def any_of(methods: Callable[[Agent], str | None]) -> str:
+    """Joins one regular expression of every installed runtime."""
+    patterns = (methods(runtime.agent) for runtime in installed().values() if runtime.agent)
+    return "|".join(filter(None, patterns)) or "^$"

@@ -65,20 +65,23 @@ uint32_t record_packed(std::string_view buffer, const std::vector<Parameter>& la
 
 }  // namespace
 
-uint32_t record_arguments(const CUpti_CallbackData& data, bool accepted) {
-  Launch launch = read_launch(data);
+uint32_t record_arguments(CUfunction function, void** pointers, void** extra, const char* name, bool accepted) {
   std::vector<Parameter> layout;
-  if (!launch.function || launch.is_old_style) return 0;
-  if (!driver.cuFuncGetParamInfo || !read_layout(launch.function, layout)) return 0;
-  if (launch.extra && !launch.pointers) {
-    std::string_view buffer = packed_buffer(launch.extra);
-    check_size(data.symbolName, buffer.size(), layout);
+  if (!function || !driver.cuFuncGetParamInfo || !read_layout(function, layout)) return 0;
+  if (extra && !pointers) {
+    std::string_view buffer = packed_buffer(extra);
+    check_size(name, buffer.size(), layout);
     return accepted ? record_packed(buffer, layout) : 0;
   }
-  if (!accepted || (!launch.pointers && !layout.empty())) return 0;
+  if (!accepted || (!pointers && !layout.empty())) return 0;
   Arguments arguments;
-  for (size_t i = 0; i < layout.size(); ++i) arguments.add(launch.pointers[i], layout[i].size);
+  for (size_t i = 0; i < layout.size(); ++i) arguments.add(pointers[i], layout[i].size);
   return arguments.record();
+}
+
+uint32_t record_arguments(const CUpti_CallbackData& data, bool accepted) {
+  Launch launch = read_launch(data);
+  return launch.is_old_style ? 0 : record_arguments(launch.function, launch.pointers, launch.extra, data.symbolName, accepted);
 }
 
 }  // namespace collector::cuda

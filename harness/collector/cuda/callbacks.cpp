@@ -10,6 +10,7 @@
 #include "cuda/activity.h"
 #include "cuda/arguments.h"
 #include "cuda/buffers.h"
+#include "cuda/commands.h"
 #include "cuda/contexts.h"
 #include "cuda/counters/captures.h"
 #include "cuda/counters/replay.h"
@@ -20,6 +21,7 @@
 #include "cuda/cubins.h"
 #include "cuda/lines/loads.h"
 #include "cuda/lines/sampling.h"
+#include "cuda/nodes.h"
 #include "cuda/passed.h"
 #include "cuda/refusals.h"
 #include "cuda/submissions.h"
@@ -171,6 +173,10 @@ void leave(const Callback& callback) {
     Details details = read ? read(callback.data.functionParams) : Details{};
     if (callback.function().op == Op::graph) details.address = launch_stream(callback.data);
     if (call) describe(*call, callback, details), follow_handle(*call, callback, details);
+    // Inside a call of the driver, any other is the collector's own.
+    bool is_programs = call && (outermost || call->statuses == Statuses::runtime);
+    if (is_programs && !(open_call.made_node && submits_work(callback.function().op)))
+      record_command(*call, callback.id, callback.data, callback.function().op);
   }
   if (call && status != 0 && !callback.is_runtime()) explain_refusal(*call, callback.data, callback.function(), status, !outermost);
   if (call && settings().capture_arguments && !callback.is_runtime() && callback.function().op == Op::launch)
@@ -199,11 +205,19 @@ void sample_kernels(CUpti_CallbackId id, const CUpti_ResourceData& data) {
     if (module && module->pCubin) lines::note_cubin({module->pCubin, module->cubinSize});
 }
 
+void follow_node(const CUpti_GraphData* data, bool is_new) {
+  CallRecord* call = open_call.depth > 0 ? open_call.record : nullptr;
+  open_call.made_node |= is_new;
+  if (is_new && call && !call->stack) call->stack = current_stack();
+  if (data) set_node_stack(data->node, is_new && call ? call->stack : 0);
+}
+
 void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& data) {
   if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) add_context(data.context), follow_context(Act::create, data.context);
   if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
     remove_context(data.context), counters::forget_captures(data.context), follow_context(Act::release, data.context);
-  if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED) open_call.made_node = true;
+  if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED || id == CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING)
+    follow_node(static_cast<const CUpti_GraphData*>(data.resourceDescriptor), id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED);
   if (auto* module = static_cast<const CUpti_ModuleResourceData*>(data.resourceDescriptor); id == CUPTI_CBID_RESOURCE_MODULE_LOADED)
     if (module && module->pCubin) examine_module({module->pCubin, module->cubinSize});
   if (settings().kernel_lines) sample_kernels(id, data);

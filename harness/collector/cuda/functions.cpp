@@ -91,8 +91,7 @@ uint64_t array_bytes(const Descriptor& array, size_t depth) {
 #define RELEASE(name, kind, handle) OBJECT(name, object(p.handle), kind, release)
 #define INSTANTIATE(name) NOTE(name, add_graph(*p.phGraphExec, p.hGraph))
 
-// A row also serves its _ptds and _ptsz twins, whose parameters are the same. A name that ends in * is a
-// prefix. The first match wins. The runtime API needs few rows: the driver calls in it describe it.
+// The first match wins. The runtime API needs few rows: the driver calls in it describe it.
 const Function kFunctions[] = {
     {"cuLaunchHostFunc*", Op::other},
     {"cuLaunch*", Op::launch, one_timing},
@@ -176,12 +175,12 @@ const Function kFunctions[] = {
     {"cuStreamSynchronize", Op::synchronise},
     {"cuEventSynchronize", Op::synchronise},
 
-    LOAD(cuModuleLoad, module, digest_of_file(p.fname)),
-    LOAD(cuModuleLoadData, module, digest_of_image(p.image)),
-    LOAD(cuModuleLoadDataEx, module, digest_of_image(p.image)),
-    LOAD(cuModuleLoadFatBinary, module, digest_of_image(p.fatCubin)),
-    LOAD(cuLibraryLoadData, library, digest_of_image(p.code)),
-    LOAD(cuLibraryLoadFromFile, library, digest_of_file(p.fileName)),
+    LOAD(cuModuleLoad, module, identify_file(p.fname)),
+    LOAD(cuModuleLoadData, module, identify_image(p.image)),
+    LOAD(cuModuleLoadDataEx, module, identify_image(p.image, {p.numOptions, p.options, p.optionValues})),
+    LOAD(cuModuleLoadFatBinary, module, identify_image(p.fatCubin)),
+    LOAD(cuLibraryLoadData, library, identify_image(p.code, {p.numJitOptions, p.jitOptions, p.jitOptionsValues})),
+    LOAD(cuLibraryLoadFromFile, library, identify_file(p.fileName, {p.numJitOptions, p.jitOptions, p.jitOptionsValues})),
     PART(cuModuleGetFunction, hfunc, hmod),
     PART(cuLibraryGetKernel, pKernel, library),
     NOTE(cuLibraryGetModule, set_module(*p.pMod, module_of(p.library))),
@@ -216,16 +215,14 @@ const Function kFunctions[] = {
     {"*", Op::other},
 };
 
+std::atomic<const Function*> known[2][kMostFunctions];
+
+}  // namespace
+
 bool matches(std::string_view pattern, std::string_view name) {
   if (pattern.back() == '*') return name.substr(0, pattern.size() - 1) == pattern.substr(0, pattern.size() - 1);
   return name.substr(0, name.rfind("_pt")) == pattern;
 }
-
-// With room for the functions of later CUDA releases.
-constexpr size_t kMostFunctions = 2048;
-std::atomic<const Function*> known[2][kMostFunctions];
-
-}  // namespace
 
 const Function& function_of(CUpti_CallbackDomain domain, CUpti_CallbackId id, const char* name) {
   std::atomic<const Function*> unlisted{nullptr};

@@ -35,6 +35,12 @@ struct Function {
   Act act = Act::create;
 };
 
+// With room for the functions of later CUDA releases.
+constexpr size_t kMostFunctions = 2048;
+
+// A pattern also matches its _ptds and _ptsz twins, whose parameters are the same. One that ends in * is a prefix.
+bool matches(std::string_view pattern, std::string_view name);
+
 const Function& function_of(CUpti_CallbackDomain domain, CUpti_CallbackId id, const char* name);
 
 }  // namespace collector::cuda

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "cuda/launches.h"
 #include "cuda/libraries.h"
+#include "cuda/streams.h"
 #include "guest.h"
 
 namespace collector::cuda {
@@ -72,7 +72,7 @@ void enable_node(CUgraphExec executable, CUgraphNode node, bool enabled) {
 }
 
 uint32_t launch_stream(const CUpti_CallbackData& launch) {
-  return stream_id(launch, static_cast<const cuGraphLaunch_params*>(launch.functionParams)->hStream);
+  return stream_of(launch, static_cast<const cuGraphLaunch_params*>(launch.functionParams)->hStream).id;
 }
 
 unsigned timed_nodes(CUgraphExec executable) {

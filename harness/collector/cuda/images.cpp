@@ -16,6 +16,10 @@ namespace collector::cuda {
 namespace {
 
 constexpr size_t kMostOfFatBinary = 64 << 10;
+// The others are addresses, results or about logs.
+constexpr CUjit_option kCodeOptions[] = {
+    CU_JIT_MAX_REGISTERS, CU_JIT_OPTIMIZATION_LEVEL, CU_JIT_TARGET, CU_JIT_FALLBACK_STRATEGY, CU_JIT_GENERATE_DEBUG_INFO,
+    CU_JIT_GENERATE_LINE_INFO, CU_JIT_CACHE_MODE, CU_JIT_MIN_CTA_PER_SM, CU_JIT_MAX_THREADS_PER_BLOCK};
 
 // As in the toolkit's fatbinary_section.h. The runtime API passes the wrapper.
 struct Wrapper {
@@ -39,6 +43,10 @@ Header read_header(const char* bytes) {
 
 bool starts_with(const char* bytes, const char* magic) { return strncmp(bytes, magic, 4) == 0; }
 
+bool is_binary(const char* bytes) {
+  return starts_with(bytes, Wrapper::kMagic) || starts_with(bytes, FatBinary::kMagic) || starts_with(bytes, ELFMAG);
+}
+
 uint64_t digest_of(const char* bytes, size_t size) {
   return digest({bytes, std::min(size, starts_with(bytes, FatBinary::kMagic) ? kMostOfFatBinary : kMostRead)}, size);
 }
@@ -51,8 +59,6 @@ std::string_view directive(std::string_view ptx, std::string_view name) {
   return rest.substr(0, rest.find_first_of("\r\n"));
 }
 
-}  // namespace
-
 uint64_t digest_of_image(const void* image) {
   auto* bytes = static_cast<const char*>(image);
   if (!bytes) return 0;
@@ -64,10 +70,22 @@ uint64_t digest_of_image(const void* image) {
   return bytes[EI_CLASS] == ELFCLASS64 ? digest_of(bytes, read_header<Elf64_Ehdr>(bytes).e_shoff) : 0;
 }
 
-uint64_t digest_of_file(const char* path) {
-  struct stat file;
+}  // namespace
+
+uint64_t identify_image(const void* image, const JitOptions& options) {
+  uint64_t source = digest_of_image(image), module = source;
+  for (CUjit_option wanted : kCodeOptions)
+    for (unsigned i = 0; source && i < options.count; ++i)
+      if (options.names[i] == wanted) module = digest(std::to_string(wanted) + "=" + std::to_string(uint32_t(uintptr_t(options.values[i]))), module);
+  if (auto* text = static_cast<const char*>(image); source && !is_binary(text))
+    keep_module_source(source, text), record_module_source(Api::cuda, module, source);
+  return module;
+}
+
+uint64_t identify_file(const char* path, const JitOptions& options) {
   std::string bytes = start_of_file(path);
-  return bytes.empty() || stat(path, &file) != 0 ? 0 : digest(bytes, file.st_size);
+  if (bytes.size() == kMostRead && !is_binary(bytes.c_str())) bytes = start_of_file(path, SIZE_MAX);
+  return bytes.size() < sizeof(Elf64_Ehdr) ? 0 : identify_image(bytes.c_str(), options);
 }
 
 std::string start_of_file(const char* path, size_t most) {

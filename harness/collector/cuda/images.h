@@ -1,6 +1,8 @@
 // Reads what the driver loads as a module: PTX, a cubin or a fat binary.
 #pragma once
 
+#include <cuda.h>
+
 #include <string>
 
 #include "records.h"
@@ -10,9 +12,16 @@ namespace collector::cuda {
 // A library's fat binaries are huge, and most of their pages are otherwise never read.
 constexpr size_t kMostRead = 1 << 20;
 
-// The driver must have accepted the image, since nothing else says where it ends.
-uint64_t digest_of_image(const void* image);
-uint64_t digest_of_file(const char* path);
+struct JitOptions {
+  unsigned count;
+  const CUjit_option* names;
+  void* const* values;
+};
+
+// The digest of a module that the driver has loaded, with the options that change its code. PTX is kept too.
+// Nothing says where an image ends, so one that the driver refused cannot be read.
+uint64_t identify_image(const void* image, const JitOptions& options = {});
+uint64_t identify_file(const char* path, const JitOptions& options = {});
 
 // Empty if it cannot be read.
 std::string start_of_file(const char* path, size_t most = kMostRead);

@@ -1,6 +1,5 @@
 #include "cuda/launches.h"
 
-#include <cstring>
 #include <map>
 #include <mutex>
 #include <string_view>
@@ -60,12 +59,6 @@ void set_shared_size(CUfunction function, unsigned bytes) {
   if (!settings().counters) return;
   std::lock_guard lock(mutex);
   immortal<Presets>()[function].shared = bytes;
-}
-
-uint32_t stream_id(const CUpti_CallbackData& call, CUstream stream) {
-  uint32_t id = 0;
-  cupti.cuptiGetStreamIdEx(call.context, stream, strstr(call.functionName, "_ptsz") != nullptr, &id);
-  return id;
 }
 
 }  // namespace collector::cuda

@@ -19,7 +19,4 @@ Launch read_launch(const CUpti_CallbackData& call);
 void set_block_shape(CUfunction function, unsigned x, unsigned y, unsigned z);
 void set_shared_size(CUfunction function, unsigned bytes);
 
-// CUPTI's number for a stream that this call names.
-uint32_t stream_id(const CUpti_CallbackData& call, CUstream stream);
-
 }  // namespace collector::cuda

@@ -47,12 +47,13 @@ namespace collector::cuda {
   F(cuGraphNodeGetType)            \
   F(cuStreamQuery)
 
-// These may be null. Some came with CUDA 12.4, and the rest only explain a failure or what came before us.
+// These may be null. Some came with CUDA 12.4, and the rest only describe what the program did.
 #define NEWER_DRIVER_FUNCTIONS(F) F(cuFuncGetParamInfo) F(cuKernelGetAttribute) F(cuKernelGetParamInfo) \
   F(cuCtxFromGreenCtx) F(cuGreenCtxGetDevResource) F(cuDeviceGetAttribute) F(cuDeviceGetMemPool) F(cuFuncGetName) \
   F(cuMemGetInfo_v2) F(cuMemPoolGetAttribute) F(cuModuleEnumerateFunctions) F(cuModuleGetFunctionCount) \
   F(cuModuleLoadDataEx) F(cuModuleUnload) F(cuDeviceGet) F(cuDeviceGetName) F(cuDeviceTotalMem_v2) \
-  F(cuPointerGetAttribute)
+  F(cuPointerGetAttribute) F(cuStreamGetFlags) F(cuStreamIsCapturing) F(cuKernelGetName) F(cuGraphGetEdges_v2) \
+  F(cuGraphKernelNodeGetParams_v2) F(cuGraphMemcpyNodeGetParams) F(cuGraphMemsetNodeGetParams)
 
 #define DECLARE(name) decltype(&::name) name;
 struct Cupti {

@@ -41,10 +41,11 @@ cl_program made_from(cl_program program, Digest source) {
 cl_program with_source(cl_context context, cl_uint count, const char** texts, const size_t* sizes, cl_int* status) {
   Call call("clCreateProgramWithSource", Op::other);
   return made_from(call.passes(next->clCreateProgramWithSource, context, count, texts, sizes, status), [&] {
-    uint64_t source = 0;
-    for (cl_uint i = 0; i < count; ++i)
-      source = digest(sizes && sizes[i] ? std::string_view(texts[i], sizes[i]) : texts[i], source);
-    return source;
+    std::string text;
+    for (cl_uint i = 0; i < count; ++i) text += sizes && sizes[i] ? std::string_view(texts[i], sizes[i]) : texts[i];
+    text.erase(text.find_last_not_of('\0') + 1);  // Some bindings count it in the size.
+    uint64_t source = digest(text);
+    return keep_module_source(source, text), source;
   });
 }
 
@@ -67,7 +68,7 @@ void built(Call& call, cl_program program, uint64_t source, const char* options,
   quietly([&] {
     uint64_t module = source ? digest(options ? options : "", source) : 0;
     set_module(program, module);
-    if (call && module) record_build(*call, module, uintptr_t(device));
+    if (call && module) record_build(*call, module, uintptr_t(device)), record_module_source(Api::opencl, module, source);
   });
 }
 

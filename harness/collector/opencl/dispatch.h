@@ -84,7 +84,8 @@ void intercept_memory(Functions& layer);
 void intercept_queues(Functions& layer);
 void intercept_references(Functions& layer);
 void intercept_transfers(Functions& layer);
-// Stands in front of all those, and so comes last.
+// Each stands in front of all before it, and so they come last.
+void describe_commands(Functions& layer);
 void watch_handles(Functions& layer);
 
 // A fixed-size answer of a clGet...Info function, or zero.

@@ -27,7 +27,8 @@ const Functions* start() {
   if (!open_spool() && !has_windows()) return nullptr;
   intercept_everything(layer);
   for (auto intercept : {intercept_arguments, intercept_builds, intercept_extensions, intercept_launches,
-                         intercept_memory, intercept_queues, intercept_references, intercept_transfers, watch_handles})
+                         intercept_memory, intercept_queues, intercept_references, intercept_transfers,
+                         describe_commands, watch_handles})
     intercept(layer);
   record_lasting_event(Event::traced, int(Api::opencl));
   add_source(kCommands);

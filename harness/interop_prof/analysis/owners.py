@@ -22,8 +22,7 @@ def find_owned(run: Connection, pattern: str | None, prefix: str | None) -> None
     """Raises an error that lists what there is, if either matches nothing."""
     run.execute(QUERIES["start"])
     if pattern is not None:
-        like = re.sub(r"[\\%_]", r"\\\g<0>", pattern).replace("*", "%")
-        run.execute(QUERIES["range"].format(pattern=_text(like)))
+        run.execute(QUERIES["range"].format(pattern=like(pattern)))
         if not run.execute("FROM internal.chosen_stays LIMIT 1").fetchall():
             known = _listed(run, "range_names", pattern) or NO_RANGES
             raise ProfilerError(f"no range's name matches {pattern!r}. {known}")
@@ -37,6 +36,11 @@ def find_owned(run: Connection, pattern: str | None, prefix: str | None) -> None
     run.execute(
         QUERIES["times"].format(times=QUERIES[f"times_of_{owner}"], ranges=QUERIES[f"ranges_of_{owner}"])
     )
+
+
+def like(pattern: str) -> str:
+    """A pattern of `--range`, as a literal for LIKE."""
+    return _text(re.sub(r"[\\%_]", r"\\\g<0>", pattern).replace("*", "%"))
 
 
 def _text(typed: str) -> str:

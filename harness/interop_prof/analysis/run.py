@@ -8,11 +8,14 @@ from functools import cached_property
 from pathlib import Path
 
 from interop_prof.analysis.advice.adviser import advise
+from interop_prof.analysis.commands.calls import lacks_some_arguments
 from interop_prof.analysis.failures.accounts import explain_failures
 from interop_prof.analysis.idle import explain_idle
 from interop_prof.analysis.kernel_lines import SampledKernel, sampled_kernels
 from interop_prof.analysis.memory import Holdings, Memory, measure_memory
 from interop_prof.analysis.profile import Advice, Kernel, Profile
+from interop_prof.analysis.races.advice import Race, advice_on, describe_races
+from interop_prof.analysis.races.search import MOST_IN_A_REPORT, extent_of_search, search
 from interop_prof.analysis.ranges import Range, summarise_ranges
 from interop_prof.analysis.selection import (
     EVERYTHING,
@@ -90,7 +93,7 @@ class Analysis:
     def judgement(self) -> Judgement:
         """It is always the whole run's."""
         with self.run.cursor() as own:
-            return judge(self.whole, explain_failures(own, self.whole, self.sites))
+            return judge(self.whole, explain_failures(own, self.whole, self.sites), extent_of_search(own))
 
     @cached_property
     def totals(self) -> Profile:
@@ -103,7 +106,33 @@ class Analysis:
             measuring = pool.submit(lambda: self.totals)
             idle = explain_idle(self.run, self.sites)
         explained = replace(measuring.result(), idle=idle)
-        return replace(explained, advice=advise(self.run, explained, self.sites))
+        races = filter(None, [advice_on(self.races(MOST_IN_A_REPORT))])
+        return replace(explained, advice=[*races, *advise(self.run, explained, self.sites)])
+
+    def races(self, most: int | None = None) -> list[Race]:
+        """Among so many commands, or among all."""
+        has_arguments = any(event.event == "capture_arguments" for event in self.whole.events)
+        with self.run.cursor() as own:
+            return describe_races(
+                own, search(own, self.selection != EVERYTHING, has_arguments, most), self.sites
+            )
+
+    def why_races_are_unknown(self) -> str | None:
+        """The end of a sentence, if finding none proves nothing."""
+        if not self.is_recorded("commands"):
+            return "this run is from an older interop-prof, which did not record its waits. Record it again."
+        if self.totals.launches.seen and (
+            not self.is_recorded("calls.arguments") or lacks_some_arguments(self.run)
+        ):
+            return (
+                "the run lacks the arguments of its launches. Record it with capture_args=True or "
+                "--capture-args."
+            )
+        if extent_of_search(self.run).has_hidden_waits:
+            return (
+                "a stream waits for a value in memory or for a semaphore, so the order cannot be worked out."
+            )
+        return None
 
     @cached_property
     def account(self) -> Account | None:

@@ -63,8 +63,9 @@ def describe(selection: Selection, window: Window | None) -> str | None:
 
 def select_everything(run: Connection, folds: Sequence[str]) -> None:
     """Makes the views that every analysis reads."""
+    finalisers = literal(runtimes.any_of(lambda agent: agent.finalisers))
     run.execute(
-        QUERIES["everything"].format(folds=", ".join(map(literal, folds)), finalisers=literal(_finalisers()))
+        QUERIES["everything"].format(folds=", ".join(map(literal, folds)), finalisers=finalisers)
         + _views_of("recorded")
         + script("occupancy", HERE)
         + frames_view(run)
@@ -73,11 +74,6 @@ def select_everything(run: Connection, folds: Sequence[str]) -> None:
         + script("implicit_copies", HERE)
         + owners.QUERIES["macros"]
     )
-
-
-def _finalisers() -> str:
-    agents = (runtime.agent for runtime in runtimes.installed().values())
-    return "|".join(agent.finalisers for agent in agents if agent and agent.finalisers) or "^$"
 
 
 def _views_of(source: str) -> str:

@@ -73,6 +73,10 @@ class Sites:
     def site(self, process: int, stack: int | None) -> Site | None:
         return self.find(process, stack).site
 
+    def place(self, process: int, stack: int | None) -> str | None:
+        site = self.site(process, stack)
+        return site.place if site else None
+
 
 def read_stacks(connection: Connection, wanted: Sequence[tuple[str, int]]) -> list[Stack]:
     """Each is named by its process's id and its number. One that was lost has no frames."""

@@ -7,6 +7,7 @@ from typing import Any
 from interop_prof.analysis.failures.evidence import CRASHES as FATAL_SIGNALS
 from interop_prof.analysis.failures.results import Failure
 from interop_prof.analysis.profile import Event, Loss, Profile, Verdict
+from interop_prof.analysis.races.search import MOST_IN_A_REPORT, Extent
 from interop_prof.analysis.site_gaps import find_site_gaps
 from interop_prof.machine.cupti_fit import likely_cure
 from interop_prof.runfile.facts import Exit
@@ -44,13 +45,17 @@ class Judgement:
         return f"{self.verdict} ({', '.join(dict.fromkeys(each.code for each in self.diagnostics))})"
 
 
-def judge(profile: Profile, failures: Sequence[Failure] = ()) -> Judgement:
+def judge(profile: Profile, failures: Sequence[Failure] = (), searched: Extent | None = None) -> Judgement:
     profile = _without_vain_waits(profile)
     found = [Diagnostic(each.code, each.message, is_folded=True) for each in failures]
     found += _losses(profile, {each.process for each in failures if each.code in CRASHES})
     found += _events(profile, logs={each.log for each in failures if each.log})
     found += [*_refusals(profile, failures), *_unmeasured(profile), *_unsampled(profile)]
     found += [_diagnostic(code, **values) for code, values in find_site_gaps(profile)]
+    if searched and (searched.has_hidden_waits or searched.commands > MOST_IN_A_REPORT):
+        found.append(
+            _diagnostic("races-unchecked", value=int(searched.has_hidden_waits), most=f"{MOST_IN_A_REPORT:,}")
+        )
     others = [diagnostic for diagnostic in found if not DIAGNOSTICS[diagnostic.code].get("empty")]
     if any(DIAGNOSTICS[diagnostic.code].get("partial") for diagnostic in found):
         return Judgement("partial", others, failures)

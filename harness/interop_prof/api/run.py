@@ -6,14 +6,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, NoReturn, get_args
 
+from interop_prof.analysis.run import analyse
 from interop_prof.analysis.selection import EVERYTHING, Selection
 from interop_prof.api import results
 from interop_prof.api.describing import Group, mismatch
-from interop_prof.baselines.checking import check
+from interop_prof.baselines.checking import Update, check
 from interop_prof.units import counted
 
 __tracebackhide__ = True  # So pytest shows the line of the test, and none of ours.
 
+MOST_RACES = 10
 Direction = Literal["HtoD", "DtoH", "DtoD", "HtoH", "PtoP", "HtoA", "AtoH", "AtoA", "AtoD", "DtoA"]
 
 
@@ -117,9 +119,25 @@ class Run:
         if set(found) != set(errors):
             self._fail(mismatch(expected, ", ".join(found) or "no driver error", self.failed_calls))
 
-    def assert_matches_baseline(self, path: str | os.PathLike[str], *, update: bool = False) -> None:
+    def assert_no_races(self) -> None:
+        """Commands that touch the same memory are ordered. A run with launches needs `capture_args`."""
+        self._refuse_partial("no races")
+        with analyse(self.path, self._selection) as analysis:
+            why_not, races = analysis.why_races_are_unknown(), analysis.races()
+        if races:
+            lines = (f"  {race.sentence} {race.fix}" for race in races[:MOST_RACES])
+            self._fail(
+                f"Expected no races, found {counted(len(races), 'pair')} of lines in no set order.", *lines
+            )
+        if why_not:
+            self._fail(f"Expected no races, but {why_not}")
+
+    def assert_matches_baseline(
+        self, path: str | os.PathLike[str], *, update: bool = False, each_range: bool = False
+    ) -> None:
         """As `interop-prof check`. With `update`, records the baseline instead."""
-        comparison = check(self.path, Path(path), update or self._updates_baselines, self._selection)
+        how = Update() if update or self._updates_baselines else None
+        comparison = check(self.path, Path(path), how, self._selection, each_range)
         if not comparison.passed:
             self._fail(comparison.message)
 

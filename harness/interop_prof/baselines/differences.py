@@ -1,57 +1,88 @@
-"""Compares a run's sequences with a baseline's, as multisets, and explains what differs."""
+"""Explains how a run's sequences differ from a baseline's."""
 
 import struct
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import accumulate, zip_longest
 
+import numpy as np
+
 from interop_prof.baselines.folding import fold
-from interop_prof.baselines.observed import Observed
+from interop_prof.baselines.matching import unmatched
+from interop_prof.baselines.sequences import ANYWHERE, ORDERED, Catalogue, Sequence, tally
 from interop_prof.baselines.steps import Argument, Step, size_of, spelled
 from interop_prof.baselines.writing import lines
 
 CONTEXT, MOST_LINES, MOST_SEQUENCES = 2, 40, 5
 WINDOW = 500
 """Lines compared from the first that differs, which bounds the time that a diff takes."""
+DEFAULTS = {"blocking": "no", "flags": "none"}
+NOTHING = Sequence(ORDERED, np.empty(0, np.uint8))
 
 
-def differences(expected: list[list[Step]], found: list[Observed]) -> list[str]:
-    missing, extra = list(expected), []
-    for sequence in found:
-        if sequence.steps in missing:
-            missing.remove(sequence.steps)
-        else:
-            extra.append(sequence)
-    total, diffs = max(len(missing), len(extra)), []
-    for _ in range(min(total, MOST_SEQUENCES)):
-        sequence = extra.pop(0) if extra else Observed()
-        nearest = max(missing, key=lambda steps: _likeness(steps, sequence.steps), default=[])
-        if missing:
-            missing.remove(nearest)
-        diffs += [_heading(nearest, sequence), *_diff(nearest, sequence)]
-    return diffs + [f"... and {total - MOST_SEQUENCES} more sequences differ"] * (total > MOST_SEQUENCES)
+def differences(expected: list[Sequence], found: list[Sequence], catalogue: Catalogue) -> list[str]:
+    missing, extra = unmatched(expected, found, catalogue)
+    shown: list[str] = []
+    for _ in range(MOST_SEQUENCES):
+        if not (missing or extra):
+            break
+        sequence = extra.pop(0) if extra else NOTHING
+        alike = [
+            at
+            for at, each in enumerate(missing[:1000])
+            if sequence is NOTHING or _is_loose(each) == _is_loose(sequence)
+        ]
+        nearest = (
+            missing.pop(max(alike, key=lambda at: _likeness(missing[at], sequence, catalogue)))
+            if alike
+            else NOTHING
+        )
+        shown += [_heading(nearest, sequence, catalogue), *_diff(nearest, sequence, catalogue)]
+        if (
+            sequence.threads > 1
+            and sequence.kind == ORDERED
+            and catalogue.contents(nearest) == catalogue.contents(sequence)
+        ):
+            shown.append(
+                f"These are the same steps, and {sequence.threads} threads took turns to submit them. If "
+                "their order "
+                "is left to chance, add the line `ignore order` to the baseline."
+            )
+    more = max(len(missing), len(extra))
+    return shown + [f"... and {more} more sequences differ"] * (more > 0)
 
 
-def _likeness(expected: list[Step], found: list[Step]) -> tuple[int, int, int]:
+def _is_loose(sequence: Sequence) -> bool:
+    return sequence.kind == ANYWHERE
+
+
+def _likeness(expected: Sequence, found: Sequence, catalogue: Catalogue) -> tuple[int, int, int]:
     """A changed argument can leave no step in common, and then the names and the length decide."""
-    old, new = set(expected), set(found)
+    old, new = ({catalogue.steps[number] for number in tally(each.steps)} for each in (expected, found))
     labels = set(map(_label, old)) & set(map(_label, new))
-    return len(old & new), len(labels), -abs(len(expected) - len(found))
+    return len(old & new), len(labels), -abs(len(expected.steps) - len(found.steps))
 
 
-def _heading(expected: list[Step], found: Observed) -> str:
-    if not expected or not found.steps:
-        return f"@@ a sequence that only the {'baseline' if expected else 'run'} has @@"
-    pairs = enumerate(zip_longest(expected, found.steps))
-    index, (old, new) = next((index, pair) for index, pair in pairs if pair[0] != pair[1])
-    site = found.sites[min(index, len(found.sites) - 1)]
-    what = _explain(old, new, len(expected) - len(found.steps))
-    where = (
-        f", {'at' if new and (not old or len(expected) <= len(found.steps)) else 'near'} {site}"
-        if site
-        else ""
+def _heading(expected: Sequence, found: Sequence, catalogue: Catalogue) -> str:
+    if not _is_loose(expected) and not _is_loose(found) and (expected is NOTHING or found is NOTHING):
+        return f"@@ a sequence that only the {'run' if expected is NOTHING else 'baseline'} has @@"
+    common = min(len(expected.steps), len(found.steps))
+    is_same = np.append(expected.steps[:common] == found.steps[:common], False)
+    index, fewer = int(is_same.argmin()), len(expected.steps) - len(found.steps)
+    old, new = (
+        catalogue.steps[each.steps[index]] if index < len(each.steps) else None for each in (expected, found)
     )
-    return f"@@ step {index + 1:,}{where}: {what} @@"
+    site, is_missing = catalogue.site(found, index), _is_missing(old, new, fewer)
+    where = [] if _is_loose(expected) or _is_loose(found) else [f"step {index + 1:,}"]
+    where += [f"{'near' if is_missing else 'at'} {site}"] if site and (where or not is_missing) else []
+    what = _explain(old, new, fewer)
+    module = dict(new.fields).get("module", "") if new and "module is" in what else ""
+    built = f". The module was built at {catalogue.builds[module]}" if module in catalogue.builds else ""
+    return f"@@ {', '.join(where) or 'outside any sequence'}: {what}{built} @@"
+
+
+def _is_missing(old: Step | None, new: Step | None, fewer: int) -> bool:
+    return bool(old and (not new or fewer > 0))
 
 
 def _label(step: Step) -> str:
@@ -59,7 +90,7 @@ def _label(step: Step) -> str:
 
 
 def _explain(old: Step | None, new: Step | None, fewer: int) -> str:
-    if old and (not new or fewer > 0):
+    if old and _is_missing(old, new, fewer):
         return f"{_label(old)} is missing" + (f", and the run has {fewer:,} steps fewer" if fewer > 1 else "")
     if new and (not old or fewer < 0):
         return f"{_label(new)} was added" + (f", and the run has {-fewer:,} steps more" if fewer < -1 else "")
@@ -68,7 +99,8 @@ def _explain(old: Step | None, new: Step | None, fewer: int) -> str:
         return f"expected {_label(old)}, found {_label(new)}"
     before, after = dict(old.fields), dict(new.fields)
     changes = [
-        f"{key} is {after.get(key, 'absent')}, not {before.get(key, 'absent')}"
+        f"{key} is {after.get(key, DEFAULTS.get(key, 'absent'))}, not "
+        f"{before.get(key, DEFAULTS.get(key, 'absent'))}"
         for key in before | after
         if before.get(key) != after.get(key)
     ]
@@ -96,9 +128,9 @@ def _value(argument: Argument | None) -> str:
     )
 
 
-def _diff(expected: list[Step], found: Observed) -> list[str]:
-    old = [line for line, _ in lines(fold(expected))]
-    counted = list(lines(fold(found.steps)))
+def _diff(expected: Sequence, found: Sequence, catalogue: Catalogue) -> list[str]:
+    old = [line for line, _ in lines(fold(expected.steps, catalogue.steps))]
+    counted = list(lines(fold(found.steps, catalogue.steps)))
     new = [line for line, _ in counted]
     positions = [0, *accumulate(steps for _, steps in counted)]
     same = next(
@@ -109,7 +141,7 @@ def _diff(expected: list[Step], found: Observed) -> list[str]:
     window = slice(start, start + WINDOW)
 
     def added(index: int) -> str:
-        site = None if new[index].strip() == "end" else found.sites[positions[index]]
+        site = None if new[index].strip() == "end" else catalogue.site(found, positions[index])
         return f"+{new[index]}" + (f"  # {site}" if site else "")
 
     def hunks() -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Folds repeats, so that a loop of a million launches is three lines."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from array import array
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,8 @@ import numpy as np
 
 LONGEST_LOOP = 256
 """In steps, or in loops already folded."""
+CHUNK = 1 << 18
+Numbers = np.ndarray[Any, Any]
 
 
 @dataclass(frozen=True)
@@ -16,48 +19,59 @@ class Repeat:
     body: tuple[Any, ...]
 
 
-def fold(steps: Sequence[Hashable]) -> tuple[Any, ...]:
-    """Folds the shortest loops first, and starts again after each, so that loops nest."""
-    items, period = list(steps), 1
-    numbers = _numbered(items)
-    while period <= min(LONGEST_LOOP, len(items) // 2):
-        loops = list(_loops(numbers, period))
-        if not loops:
-            period += 1
-            continue
-        folded, done = [], 0
-        for start, count in loops:
-            folded += [*items[done:start], Repeat(count, tuple(items[start : start + period]))]
+def fold(numbers: Numbers, steps: Sequence[Any]) -> tuple[Any, ...]:
+    """`numbers` are places in `steps`. It folds the shortest loops and starts again, so that loops nest."""
+    made: list[Repeat] = []
+    known: dict[tuple[int, ...], int] = {}
+
+    def item(number: int) -> Any:
+        return steps[number] if number < len(steps) else made[number - len(steps)]
+
+    period = 1
+    while period <= min(LONGEST_LOOP, len(numbers) // 2):
+        folded, done = array("I"), 0
+        for start, count in _loops(numbers, period):
+            body = numbers[start : start + period].tolist()
+            if (number := known.setdefault((count, *body), len(steps) + len(made))) == len(steps) + len(made):
+                made.append(Repeat(count, tuple(map(item, body))))
+            folded.frombytes(numbers[done:start].astype(np.uint32).tobytes())
+            folded.append(number)
             done = start + count * period
-        items, period = [*folded, *items[done:]], 1
-        numbers = _numbered(items)
-    return tuple(items)
+        if done:
+            folded.frombytes(numbers[done:].astype(np.uint32).tobytes())
+            numbers = np.frombuffer(folded, np.uint32)
+        period = 1 if done else period + 1
+    return tuple(map(item, numbers.tolist()))
 
 
-def _numbered(items: list[Hashable]) -> np.ndarray[Any, Any]:
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(item, len(numbers)) for item in items])
-
-
-def _loops(numbers: np.ndarray[Any, Any], period: int) -> Iterator[tuple[int, int]]:
+def _loops(numbers: Numbers, period: int) -> Iterator[tuple[int, int]]:
     """The start and count of each stretch that repeats with this period. None overlaps another."""
     same = np.concatenate([[False], numbers[period:] == numbers[:-period], [False]])
-    stretches = np.flatnonzero(same[1:] != same[:-1]).reshape(-1, 2)
-    done = 0
-    for first, last in stretches[stretches[:, 1] - stretches[:, 0] >= period].tolist():
-        start = max(first, done)
-        count = (last + period - start) // period
-        if count * period > 2 and count > 1:  # Two equal lines are shorter than their loop.
-            yield start, count
-            done = start + count * period
+    first = done = 0
+    for base in range(0, len(same) - 1, CHUNK):
+        part = same[base : base + CHUNK + 1]
+        changes = np.flatnonzero(part[1:] != part[:-1])
+        for place, was_same in zip((changes + base).tolist(), part[changes].tolist(), strict=True):
+            if not was_same:
+                first = place
+                continue
+            start = max(first, done)
+            count = (place + period - start) // period
+            if count * period > 2 and count > 1:  # Two equal lines are shorter than their loop.
+                yield start, count
+                done = start + count * period
 
 
 def length(items: Sequence[Any]) -> int:
     return sum(item.count * length(item.body) if isinstance(item, Repeat) else 1 for item in items)
 
 
-def unfold(items: Sequence[Any]) -> list[Any]:
-    steps: list[Any] = []
+def unfold(items: Sequence[Any], number: Callable[[Any], int | None]) -> "array[int]":
+    """A step that has no number is left out."""
+    numbers = array("I")
     for item in items:
-        steps += unfold(item.body) * item.count if isinstance(item, Repeat) else [item]
-    return steps
+        if isinstance(item, Repeat):
+            numbers += unfold(item.body, number) * item.count
+        elif (place := number(item)) is not None:
+            numbers.append(place)
+    return numbers

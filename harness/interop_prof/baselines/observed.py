@@ -1,121 +1,267 @@
-"""Reads from a run what its baseline would hold: a sequence of steps for each thread and stream."""
+"""Reads from a run what a baseline of format 2 holds: for each section, a sequence for each stream."""
 
-import re
+from array import array
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import cache
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import groupby
+from typing import NamedTuple
 
+from interop_prof.analysis.commands.calls import (
+    Call,
+    Calls,
+    Command,
+    Texts,
+    stacks_under,
+    terms_of,
+    texts_by_process,
+)
+from interop_prof.analysis.commands.memory import Memory
 from interop_prof.analysis.run import Analysis
-from interop_prof.analysis.sequence import Call, Texts, calls_in_order, texts_by_process
-from interop_prof.baselines.arguments import Allocations, Numbering, Pointer, read_arguments
-from interop_prof.baselines.steps import Masks, Step, masked
+from interop_prof.baselines.commands import Describer, Placed, module_name
+from interop_prof.baselines.sequences import ANY_ORDER, ANYWHERE, ORDERED, Catalogue, Sequence
+from interop_prof.baselines.steps import Step, step_of
+from interop_prof.baselines.strands import Shared, Strand, buffer_step
+from interop_prof.baselines.streams import Stream
+from interop_prof.baselines.work import failure_step
+
+MOST_CACHED = 20_000
+StreamKey = tuple[int | None, str, int]
+"""A section, an API and a stream."""
 
 
 @dataclass
-class Observed:
-    """One sequence of a run, with the line behind each step."""
+class Background:
+    """What is known of one process before its calls are read."""
 
-    steps: list[Step] = field(default_factory=list)
-    sites: list[str | None] = field(default_factory=list)
-    numbering: Numbering = field(default_factory=Numbering)
-    known: dict[object, Step] = field(default_factory=dict)
-    """Steps already made, since a run repeats a few of them very often."""
-
-
-def read_sequences(analysis: Analysis, with_arguments: bool, masks: Masks) -> list[Observed]:
-    texts = texts_by_process(analysis.run)
-    readers = {process: _ProcessReader(each, with_arguments, masks) for process, each in texts.items()}
-
-    @cache
-    def place(process: int, stack: int | None) -> str | None:
-        site = analysis.sites.site(process, stack)
-        return site.place if site else None
-
-    sequences: dict[object, Observed] = defaultdict(Observed)
-    earlier: list[Call] = []
-    for call in calls_in_order(analysis.run):
-        if call.continues:
-            earlier.append(call)
-        elif not readers[call.process].follow_memory(call):
-            stream = None if call.kind == "failed" else (call.context, call.stream)
-            sequence = sequences[call.process, call.thread, stream]
-            steps = readers[call.process].steps(call, earlier, sequence)
-            sequence.steps += steps
-            sequence.sites += [place(call.process, call.stack)] * len(steps)
-            earlier.clear()
-    return list(sequences.values())
+    texts: Texts
+    modules: dict[int | None, int] = field(default_factory=dict)
+    housekeeping: set[int] = field(default_factory=set)
+    dispatchers: set[int] = field(default_factory=set)
+    finalisers: set[int] = field(default_factory=set)
+    kinds: dict[StreamKey, str] = field(default_factory=dict)
+    """This and the next are what a first reading found. The streams that are not ordered."""
+    busy_sections: set[int | None] = field(default_factory=set)
+    """Those in which a wait for the whole context has no one sequence to stand in."""
 
 
-class _ProcessReader:
-    def __init__(self, texts: Texts, with_arguments: bool, masks: Masks) -> None:
-        self._texts, self._with_arguments, self._masks = texts, with_arguments, masks
-        self._allocations = Allocations()
+class Mark(NamedTuple):
+    """What an event stands for."""
 
-    def follow_memory(self, call: Call) -> bool:
-        if call.kind == "allocate":
-            self._allocations.allocate(call.address, call.bytes)
-        elif call.kind == "free":
-            self._allocations.free(call.address)
-        return call.kind in ("allocate", "free")
+    stream: Stream
+    position: int
+    label: str
 
-    def steps(self, call: Call, more: list[Call], sequence: Observed) -> list[Step]:
-        if call.kind == "graph":  # Its branches run in any order.
-            nodes = sorted((self._work(node) for node in (call, *more)), key=str)
-            return [Step("graph", fields=(("nodes", str(len(nodes))),)), *nodes]
-        if more:  # The driver split a copy.
-            call = call._replace(bytes=call.bytes + sum(part.bytes for part in more))
-        key = (call, self._allocations.changes)
-        if key not in sequence.known:
-            step = self._failure(call) if call.kind == "failed" else self._work(call)
-            sequence.known[key] = masked(self._with_memory(step, call, sequence.numbering), self._masks)
-        return [sequence.known[key]]
 
-    def _failure(self, call: Call) -> Step:
-        """Bindings differ in which version of a function they call."""
-        function = re.sub(r"(_v\d+)?(_pt[sd][sz])?$", "", self._texts.get(call.function, "unknown"))
-        kernel = [("kernel", self._texts[call.kernel])] if call.kernel in self._texts else []
-        return Step("failed", function, (("error", call.error or ""), *kernel))
+def read_sections(
+    analysis: Analysis, calls: Calls, catalogue: Catalogue, with_arguments: bool
+) -> dict[int, list[Sequence]]:
+    """By the key of each section that has any step."""
+    backgrounds = _backgrounds(analysis, catalogue)
 
-    def _work(self, call: Call) -> Step:
-        size = (("bytes", str(call.bytes)),)
-        if call.op == "launch":
-            return Step("kernel", self._texts.get(call.kernel, "unnamed"), tuple(_configuration(call.sizes)))
-        if call.op == "copy":
-            return Step("copy", call.direction or "unknown", size)
-        return Step("unmap" if call.direction == "HtoD" else call.op or "", fields=size)
+    def read() -> Iterator[_Reader]:
+        for process, own in groupby(calls, lambda each: each[0].process):
+            place = partial(analysis.sites.place, process)
+            yield _Reader(backgrounds[process], Shared(catalogue, place, {}), with_arguments).through(own)
 
-    def _with_memory(self, step: Step, call: Call, numbering: Numbering) -> Step:
-        if not self._with_arguments:
-            return step
-        if call.arguments is not None and step.kind == "kernel":
-            text = self._texts.get(call.arguments, "").removeprefix("=")
-            arguments = read_arguments(text, self._allocations, step.name, self._masks)
-            return replace(step, arguments=tuple(map(numbering.argument, arguments)))
-        # Without this, two input pointers that were swapped would be numbered just as before.
-        if step.kind in ("copy", "memset") and (pointer := self._device_side(call)):
-            pointer = replace(pointer, offset=pointer.offset + call.buffer_offset)
-            return replace(step, fields=(*step.fields, ("at", numbering.name(pointer))))
-        return step
+    readers = list(read())
+    if sum(reader.must_read_again() for reader in readers):
+        readers.clear()
+        readers += read()
+    sections: dict[int, list[Sequence]] = defaultdict(list)
+    loose: dict[int, array[int]] = defaultdict(lambda: array("I"))
+    for section, strand, threads in (each for reader in readers for each in reader.strands()):
+        if section is not None and strand.kind == ANYWHERE:
+            loose[section] += strand.entries
+        elif section is not None and strand.entries:
+            sections[section].append(catalogue.observed(strand.kind, strand.entries, threads))
+    for section, entries in loose.items():
+        sections[section] += [catalogue.observed(ANYWHERE, entries)] if entries else []
+    return sections
 
-    def _device_side(self, call: Call) -> Pointer | None:
-        """An unknown address of a copy to the host may be the host's side, which a collector may move."""
-        is_device = call.address and not (call.direction or "").endswith("H")
-        return self._allocations.find(call.address) or (
-            Pointer(call.address, known=False) if is_device else None
+
+def _backgrounds(analysis: Analysis, catalogue: Catalogue) -> dict[int, Background]:
+    run = analysis.run
+    found = {process: Background(texts) for process, texts in texts_by_process(run).items()}
+    for process, kernel, module in run.execute(
+        "SELECT process, kernel, module FROM recorded.modules"
+    ).fetchall():
+        found[process].modules[kernel] = module
+    for process, stack, module in run.execute(
+        "SELECT DISTINCT process, stack, module FROM recorded.builds"
+    ).fetchall():
+        if module and (site := analysis.sites.site(process, stack)):
+            catalogue.builds[module_name(module)] = site.place
+    for kind in ("housekeeping", "dispatchers", "finalisers"):
+        for process, stack in stacks_under(run, lambda agent, kind=kind: getattr(agent, kind)):  # type: ignore[misc]
+            getattr(found[process], kind).add(stack)
+    return found
+
+
+class _Reader:
+    """Of one process."""
+
+    def __init__(self, background: Background, shared: Shared, with_arguments: bool) -> None:
+        self._background, self._shared = background, shared
+        self._describer = Describer(
+            background.texts, background.modules, shared.catalogue.masks, with_arguments
         )
+        self._streams: dict[StreamKey, Stream] = {}
+        self._of_section: dict[int | None, list[Stream]] = defaultdict(list)
+        self._loose: dict[int | None, Strand] = defaultdict(lambda: Strand(ANYWHERE, shared))
+        self._headings: dict[tuple[str, int], Placed] = {}
+        self._events: dict[int, Mark | str] = {}
+        self._shortcuts: dict[Call, tuple[Stream, array[int], int, str]] = {}
+        """For each call that only ever adds one entry."""
+        self._with_context_waits: set[int | None] = set()
+        self._first_thread = 0
 
+    def through(self, calls: Iterable[tuple[Call, int, int]]) -> "_Reader":
+        for call, start, end in calls:
+            if not (shortcut := self._shortcuts.get(call)):
+                self._read(call, start, end)
+                continue
+            stream, entries, entry, label = shortcut
+            if call.thread != stream.thread:
+                stream.pass_to(call.thread, call.stack in self._background.dispatchers, start)
+            stream.position, stream.label, stream.busy_until = stream.position + 1, label, end
+            entries.append(entry)
+        for memory in list(self._shared.unused):
+            self._leave_unused(memory)
+        return self
 
-def _configuration(sizes: tuple[int | None, ...]) -> Iterator[tuple[str, str]]:
-    def extent(values: list[int]) -> str:
-        return ",".join(map(str, values)).removesuffix(",1").removesuffix(",1")
+    def must_read_again(self) -> bool:
+        """Notes what the reading has found, and says whether that would have changed it."""
+        kinds = {
+            key: each.true_kind(self._first_thread, self._shared.catalogue)
+            for key, each in self._streams.items()
+            if each.kind == ORDERED
+        }
+        self._background.kinds = {
+            key: kind for key, kind in kinds.items() if kind != ORDERED and key[0] is not None
+        }
+        busy = {section for section, streams in self._of_section.items() if len(streams) > 1}
+        self._background.busy_sections = busy | {key[0] for key in self._background.kinds}
+        return bool(self._background.kinds or busy & self._with_context_waits - {None})
 
-    threads, block = [size or 0 for size in sizes[:3]], [size or 0 for size in sizes[3:6]]
-    if all(block) and not any(total % each for total, each in zip(threads, block, strict=True)):
-        yield "grid", extent([total // each for total, each in zip(threads, block, strict=True)])
-    else:
-        yield "global", extent(threads)
-    if all(block):
-        yield "block", extent(block)
-    if sizes[6]:
-        yield "shared", str(sizes[6])
+    def strands(self) -> Iterator[tuple[int | None, Strand, int]]:
+        yield from ((section, strand, 1) for section, strand in self._loose.items())
+        for stream in self._streams.values():
+            yield from ((stream.section, strand, len(stream.threads)) for strand in stream.strands.values())
+
+    def _read(self, call: Call, start: int, end: int) -> None:
+        self._first_thread = self._first_thread or call.thread
+        space, changes = self._describer.space, self._describer.space.changes
+        if call.error:
+            self._loose[call.section].add(failure_step(call, self._background.texts), call.stack)
+        if call.op == "allocate" and (memory := space.follow(call)):
+            self._shared.unused[memory] = call.section
+        # The runtime API may do a call's work in several calls of the driver. They make one step.
+        is_work = [command.verb == "work" and command.op == call.op for command in call.commands]
+        for index, command in enumerate(call.commands):
+            if not (is_work[index] and any(is_work[:index])):
+                self._follow(call, command, start, end)
+        if call.work and not any(is_work):
+            self._give(call, None, start, end)
+        if call.op == "free" and (memory := space.follow(call)):
+            memory.is_freed = call.stack not in self._background.finalisers
+            self._leave_unused(memory)
+        if changes != space.changes or len(self._shortcuts) > MOST_CACHED:
+            self._shortcuts.clear()
+
+    def _follow(self, call: Call, command: Command, start: int, end: int) -> None:
+        terms = terms_of(self._background.texts.get(command.terms))
+        if command.verb in ("graph", "node"):
+            self._describer.graphs.follow(command, terms)
+        elif command.verb == "declare":
+            if memory := self._describer.space.declare(command):
+                self._shared.unused[memory] = call.section
+        elif command.verb == "stream":
+            self._headings[call.api, command.stream] = step_of("stream", "", terms), command.stack
+        elif command.verb == "gate" and command.event:
+            self._events[command.event] = "user"
+        elif command.verb == "observe" or command.stack in self._background.housekeeping:
+            return
+        elif command.stack in self._background.finalisers:
+            return  # It runs whenever the garbage collector does.
+        elif command.verb == "synchronise":
+            self._synchronise(call, command, start, end)
+        elif command.ordering:
+            self._give(call, command, start, end)
+
+    def _give(self, call: Call, command: Command | None, start: int, end: int) -> None:
+        """For whatever goes into a stream."""
+        stream = self._stream(call, command)
+        is_step = not command or command.verb not in ("mark", "wait") or command.ordering == "out_of_order"
+        if is_step or (command and command.awaited):
+            strand = self._enter(stream, call, start, end)
+            steps = list(self._describer.steps(call, command, strand)) if is_step else []
+            for event in command.awaited if command else ():
+                strand.add(self._wait_step("wait", event, stream, strand), command and command.stack)
+            entries = [strand.add(*each) for each in steps]
+            if steps:
+                stream.position, stream.label = stream.position + 1, steps[0][0].name or steps[0][0].kind
+            is_plain = not command or not (command.awaited or command.event or command.op == "graph")
+            if (
+                is_plain
+                and len(entries) == 1 >= len(call.commands)
+                and entries[0] is not None
+                and call.op != "free"
+            ):
+                self._shortcuts[call] = stream, strand.entries, entries[0], stream.label
+        if command and command.event:
+            self._events[command.event] = Mark(stream, stream.position, stream.label)
+
+    def _synchronise(self, call: Call, command: Command, start: int, end: int) -> None:
+        streams = self._of_section[call.section]
+        if command.ordering:
+            self._enter(self._stream(call, command), call, start, end).add(
+                step_of("synchronise"), command.stack
+            )
+        elif not command.awaited:
+            has_place = len(streams) == 1 and call.section not in self._background.busy_sections
+            self._with_context_waits.update([call.section] * has_place)
+            strand = self._enter(streams[0], call, start, end) if has_place else self._loose[call.section]
+            strand.add(step_of("synchronise", "", {"for": "context"}), command.stack)
+        for event in command.awaited:
+            mark = self._events.get(event)
+            stream = mark.stream if isinstance(mark, Mark) and mark.stream.section == call.section else None
+            strand = self._enter(stream, call, start, end) if stream else self._loose[call.section]
+            strand.add(self._wait_step("synchronise", event, stream, strand), command.stack)
+
+    def _wait_step(self, kind: str, event: int, own: Stream | None, strand: Strand) -> Step:
+        mark = self._events.get(event, "unknown")
+        if isinstance(mark, str) or not own or mark.stream.section != own.section:
+            return step_of(kind, "", {"for": mark if isinstance(mark, str) else "earlier"})
+        has_order = mark.stream.kind == ORDERED
+        if mark.stream is own:
+            target = f"self{mark.position - own.position:+d}".removesuffix("+0") if has_order else "self"
+        else:
+            target = strand.reference(mark.stream, mark.position, has_order)
+        return step_of(kind, "", {"for": target, "step": (has_order and mark.label) or None})
+
+    def _stream(self, call: Call, command: Command | None) -> Stream:
+        number = command.stream if command else call.address if call.op == "graph" else call.work[-1].stream
+        if (key := (call.section, call.api, number)) not in self._streams:
+            heading = self._headings.get((call.api, number))
+            kind = (
+                ANY_ORDER
+                if "order" in self._shared.catalogue.ignored
+                else self._background.kinds.get(key, ORDERED)
+            )
+            self._streams[key] = Stream(call.section, kind, heading, self._shared)
+        return self._streams[key]
+
+    def _enter(self, stream: Stream, call: Call, start: int, end: int) -> Strand:
+        if not stream.threads:
+            self._of_section[call.section].append(stream)
+        if call.thread != stream.thread:
+            stream.pass_to(call.thread, call.stack in self._background.dispatchers, start)
+        stream.busy_until = end
+        return stream.strand(call.thread)
+
+    def _leave_unused(self, memory: Memory) -> None:
+        if memory in self._shared.unused:
+            whole = f"alloc+{memory.origin}".removesuffix("+0") if memory.whole else None
+            self._loose[self._shared.unused.pop(memory)].add(buffer_step(memory, "", whole), memory.stack)

@@ -1,4 +1,4 @@
-"""One line of a baseline: a launch, a copy or a failed call, with nothing in it that changes between runs."""
+"""One line of a baseline, such as a launch or a wait, with nothing in it that changes between runs."""
 
 import json
 import re
@@ -12,11 +12,42 @@ Argument = tuple[str, ...]
 Masks = Mapping[tuple[str, int], frozenset[int]]
 """By kernel and argument, the offsets of the bytes to ignore."""
 
+_BOX = "extent from_origin from_pitch to_origin to_pitch"
+_FIELDS = {
+    1: {
+        "kernel": "grid global block shared",
+        "copy": "bytes at",
+        "memset": "bytes at",
+        "map": "bytes",
+        "unmap": "bytes",
+        "graph": "nodes",
+        "failed": "error kernel",
+    },
+    2: {
+        "stream": "flags priority",
+        "buffer": "kind name of bytes size format addressing filter flags",
+        "kernel": "grid global block shared cluster cooperative priority module after",
+        "copy": f"bytes from to {_BOX} blocking after",
+        "memset": f"bytes to {_BOX} value blocking after",
+        "map": f"bytes from {_BOX} flags blocking",
+        "unmap": "bytes to",
+        "free": "of",
+        "graph": "nodes",
+        "node": "after",
+        "wait": "for step",
+        "synchronise": "for step",
+        "call": "bytes to flags",
+        "failed": "error kernel",
+    },
+}
+FIELDS = {number: {kind: names.split() for kind, names in kinds.items()} for number, kinds in _FIELDS.items()}
+"""For each format and kind of step, its fields in their order."""
+IGNORABLE = {"order", "args", *FIELDS[2], *(name for names in FIELDS[2].values() for name in names)}
+
 
 @dataclass(frozen=True)
 class Step:
     kind: str
-    """`kernel`, `copy`, `memset`, `map`, `unmap`, `graph` or `failed`."""
     name: str = ""
     """The kernel, the direction or the function."""
     fields: tuple[tuple[str, str], ...] = ()
@@ -35,6 +66,36 @@ class Step:
         if self.arguments is not None:
             parts.append(f"args=({', '.join(map(spelled, self.arguments))})")
         return " ".join(filter(None, parts))
+
+
+def step_of(kind: str, name: str = "", values: Mapping[str, object] | None = None, format: int = 2) -> Step:
+    """Takes those of the values that are its fields, and are not None."""
+    given = values or {}
+    return Step(
+        kind,
+        name,
+        tuple((key, str(given[key])) for key in FIELDS[format][kind] if given.get(key) is not None),
+    )
+
+
+def without(step: Step, ignored: frozenset[str]) -> Step | None:
+    if step.kind in ignored:
+        return None
+    fields = tuple(field for field in step.fields if field[0] not in ignored)
+    return replace(step, fields=fields, arguments=None if "args" in ignored else step.arguments)
+
+
+def blurred(step: Step) -> Step:
+    """Without the numbers that depend on the order of the steps."""
+
+    def blur(text: str) -> str:
+        return re.sub(r"^(alloc|address)\d+|^(stream|self)[\d+-]+", r"\1\2", text)
+
+    fields = tuple(
+        (key, blur(value) if key in ("from", "to", "of", "for") else value) for key, value in step.fields
+    )
+    arguments = step.arguments and tuple(tuple(map(blur, each)) for each in step.arguments)
+    return Step(step.kind, blur(step.name) if step.kind == "buffer" else step.name, fields, arguments)
 
 
 def quoted(text: str) -> str:

@@ -58,10 +58,14 @@ class ProcessLoader:
         self._load_calls_and_work(replays)
         if "kernel_samples" in self._recorded():
             self._load_kernel_lines(texts)
+        if self._record["capture_arguments"]:
+            self._load_kernel_accesses()
         if self._record["window"]:
             self._connection.execute(STATEMENTS["earlier_work"])
-        for kind in sorted(RECORDS.keys() & STATEMENTS.keys() - {"call", "work"}):
+        for kind in sorted(RECORDS.keys() & STATEMENTS.keys() - {"call", "work", "command"}):
             _insert(self._connection, kind, self._spool.all(kind))
+        for commands in self._spool.batches("command"):
+            _insert(self._connection, "command", commands)
 
     def _load_process(self, facts: RunFacts) -> None:
         record = self._record
@@ -93,7 +97,7 @@ class ProcessLoader:
             **dict.fromkeys(
                 ("kernel_samples", "kernel_sources"), ENUMS["Event"].index("sampling_kernels") in events
             ),
-            "calls.arguments": bool(self._record["capture_arguments"]),
+            **dict.fromkeys(("calls.arguments", "kernel_accesses"), bool(self._record["capture_arguments"])),
         }
         return [name for name in formats.names() if is_on.get(name, is_on.get(name.split(".")[0], True))]
 
@@ -129,6 +133,16 @@ class ProcessLoader:
             "events", [(None, "kernel_samples_unplaced", lines.unplaced, None)] * bool(lines.unplaced)
         )
         self._connection.execute(STATEMENTS["unsampled"])
+
+    def _load_kernel_accesses(self) -> None:
+        from interop_prof.runfile.kernel_accesses import opencl_c, ptx
+
+        readers = {"cuda": ptx.accesses, "opencl": opencl_c.accesses}
+        launched = set(self._spool.all("kernel")["module"].tolist())
+        for module, id_, api in set(self._spool.all("source")[["module", "id", "api"]].tolist()):
+            if module in launched and (file := self._spool.folder / f"code-{id_:016x}").is_file():
+                rows = readers[ENUMS["Api"][api]](decode(file.read_bytes()))
+                self._insert_rows("kernel_accesses", ((module, *row) for row in rows))
 
     def _insert_rows(self, table: str, rows: Iterable[Sequence[object]]) -> None:
         """As one JSON parameter, since DuckDB takes a millisecond over each row that it is given singly."""

@@ -105,7 +105,7 @@ SELECT getvariable('process'), api_of(api), correlation, part, verb_of(verb), op
        blocks_of(blocks), source, source_offset, target, target_offset, bytes, event,
        if(awaited_0 = 0, NULL, list_filter([awaited_0, awaited_1, awaited_2, awaited_3], lambda each: each != 0)),
        nullif(terms, 0), nullif(kernel, 0), nullif(arguments, 0), nullif(stack, 0)
-FROM batch;
+FROM batch WHERE valid = 1;
 
 -- name: thread
 INSERT INTO threads SELECT DISTINCT getvariable('process'), thread, name FROM batch;

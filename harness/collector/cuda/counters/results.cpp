@@ -4,6 +4,7 @@
 
 #include "cuda/launches.h"
 #include "cuda/libraries.h"
+#include "cuda/streams.h"
 #include "guest.h"
 #include "writer.h"
 
@@ -26,7 +27,7 @@ WorkRecord describe(const CUpti_CallbackData& call) {
   work.correlation = call.correlationId;
   profiler.cuptiGetDeviceId(call.context, &work.device);
   profiler.cuptiGetContextId(call.context, &work.context);
-  work.stream = stream_id(call, launch.stream);
+  work.stream = stream_of(call, launch.stream).id;
   work.block_x = launch.block[0];
   work.block_y = launch.block[1];
   work.block_z = launch.block[2];

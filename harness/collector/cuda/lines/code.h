@@ -11,7 +11,4 @@ void keep_cubin(uint64_t crc, std::string_view cubin);
 // `name` is the one by which a cubin's table of lines knows it.
 void keep_source(std::string_view name, std::string_view text);
 
-// Returns its path, or nothing if it could not be written.
-std::string keep_file(uint64_t id, std::string_view bytes);
-
 }  // namespace collector::cuda::lines

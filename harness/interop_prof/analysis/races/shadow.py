@@ -1,0 +1,51 @@
+"""Remembers the accesses that may still be pending, and compares each new one with them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from interop_prof.analysis.commands.memory import Memory
+from interop_prof.analysis.races.footprints import Access
+from interop_prof.analysis.races.order import Moment, Order
+from interop_prof.analysis.races.regions import overlap
+
+MOST_REMEMBERED = 256
+"""Distinct accesses to one allocation by one stream, and streams for one allocation."""
+
+
+class Shadow:
+    def __init__(self, order: Order) -> None:
+        self._order = order
+        self._pending: dict[Memory, dict[int, dict[Access, int]]] = defaultdict(dict)
+        """By chain, the latest tick of each access, oldest first."""
+
+    def conflicts(self, access: Access, moment: Moment) -> Iterator[Access]:
+        chains = self._pending[access.memory]
+        for chain in [each for each in chains if each != moment.chain]:
+            if self._order.is_before(chain, next(reversed(chains[chain].values())), {}):
+                del chains[chain]
+                continue
+            for earlier, tick in reversed(chains[chain].items()):
+                if self._order.is_before(chain, tick, moment.clock):
+                    break
+                if _conflict(earlier, access):
+                    yield earlier
+
+    def add(self, access: Access, moment: Moment) -> None:
+        chains = self._pending[access.memory]
+        ticks = chains.setdefault(moment.chain, {})
+        ticks.pop(access, None)
+        ticks[access] = moment.tick
+        if len(ticks) > MOST_REMEMBERED:
+            del ticks[next(iter(ticks))]
+        if len(chains) > MOST_REMEMBERED:
+            del chains[next(iter(chains))]
+
+    def forget(self, memory: Memory) -> None:
+        self._pending.pop(memory, None)
+
+
+def _conflict(one: Access, other: Access) -> bool:
+    """Launches of one kernel with different global offsets are taken to share the work out."""
+    if one.how == other.how == "reads" or (one.deed == other.deed and one.grid_offset != other.grid_offset):
+        return False
+    return overlap(one.region, other.region)
