@@ -6,7 +6,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from typing import TextIO
+from typing import Any, TextIO
 
 QUICK = 0.7
 """Seconds that work may take before it shows its progress."""
@@ -23,6 +23,22 @@ def write_utf8() -> None:
     """For output that a program will read, whatever the locale."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+
+
+class _UnreadOutput(io.FileIO):
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return len(data)
+
+
+def outlive_the_reader() -> None:
+    """From now on, what is printed after a pipe's reader has left is dropped, and the command goes on."""
+    if isinstance(old := sys.stdout, io.TextIOWrapper):
+        output = io.BufferedWriter(_UnreadOutput(old.fileno(), "w", closefd=False))
+        by_line = bool(old.line_buffering or old.write_through)
+        sys.stdout = io.TextIOWrapper(output, old.encoding, old.errors, line_buffering=by_line)
 
 
 def silence(stream: TextIO) -> None:

@@ -1,7 +1,6 @@
 """`audit`: check a binding's declarations against the C headers."""
 
 import argparse
-import contextlib
 from pathlib import Path
 
 from interop_prof.cli import options
@@ -39,6 +38,5 @@ def audit(arguments: argparse.Namespace) -> int:
     from interop_prof.audit.report import report_on
 
     report = report_on(arguments.files, arguments.headers, arguments.accept)
-    with contextlib.suppress(BrokenPipeError):  # After `| head`, the status must still be the audit's.
-        print(report.as_json() if arguments.format == "json" else report.as_text(), end="", flush=True)
+    print(report.as_json() if arguments.format == "json" else report.as_text(), end="")
     return 0 if report.passed else 1

@@ -2,7 +2,6 @@
 
 import argparse
 import re
-import sys
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -11,7 +10,7 @@ from interop_prof.cli import options
 from interop_prof.cli.report import report_file
 from interop_prof.cli.selection_options import add_selection_options, selection_of
 from interop_prof.errors import UsageError
-from interop_prof.terminal import silence, standard_error, working, write_utf8
+from interop_prof.terminal import standard_error, working, write_utf8
 
 REGRESSED = 1
 RENDERERS = {"text": "text_diff", "json": "json_diff", "html": "page.content"}
@@ -73,7 +72,7 @@ def diff(arguments: argparse.Namespace) -> int:
     else:
         if name != "text":
             write_utf8()
-        _print(text)
+        print(text, end="")
     return REGRESSED if any(answer.failures for answer in answers) else 0
 
 
@@ -82,11 +81,3 @@ def _format_of(output: Path | None) -> str:
     if name not in RENDERERS:
         raise UsageError(f"the ending of {output} names no format of diff. Use .html, .json or .txt.")
     return name
-
-
-def _print(text: str) -> None:
-    """A reader that leaves early, as `head` does, must not turn a failure into a pass."""
-    try:
-        print(text, end="", flush=True)
-    except BrokenPipeError:
-        silence(sys.stdout)

@@ -11,13 +11,15 @@ from importlib.metadata import version
 from interop_prof.cli import options
 from interop_prof.errors import ProfilerError
 from interop_prof.hosting import undo_locale_coercion
-from interop_prof.terminal import silence, tell
+from interop_prof.terminal import outlive_the_reader, silence, tell
 
 COMMANDS = (
     *("run", "attach", "report", "query", "diff", "check", "audit", "merge"),
     *("env", "path", "metrics", "doctor", "completion"),
 )
 """Modules beside this one, in the order of --help."""
+LISTINGS = ("report", "query")
+"""These can print millions of rows and judge nothing, so they end with their reader, as after `| head`."""
 
 
 def build_parser() -> options.Parser:
@@ -36,7 +38,8 @@ def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     arguments = build_parser().parse_args()
-    status: int = 0
+    if arguments.command not in LISTINGS:
+        outlive_the_reader()
     try:
         status = int(arguments.handle(arguments))
         print(end="", flush=True)
@@ -45,8 +48,8 @@ def main() -> int:
         return error.status
     except OSError as error:
         silence(sys.stdout)
-        if isinstance(error, BrokenPipeError):  # As after `| head`.
-            return status
+        if isinstance(error, BrokenPipeError) and arguments.command in LISTINGS:
+            return 0
         tell(f"{error.filename or 'cannot write the output'}: {error.strerror}.")
         return ProfilerError.status
     except KeyboardInterrupt:
