@@ -36,7 +36,9 @@ def prepare(arguments: Sequence[str], folder: Path, entry: str | None = None) ->
     if entry is None:
         program = launched(arguments, line, java)
     else:
-        program = Program(name_of(line) or entry, entry_command(entry, line, java), library_path(java))
+        program = Program(
+            name_of(line) or entry, entry_command(entry, line, java, folder), library_path(java)
+        )
     failed = 1 if entry is None else ProfilerError.status
     return replace(program, refusal=lambda status: refused_option(line, java) if status == failed else None)
 

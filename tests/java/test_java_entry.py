@@ -2,6 +2,7 @@
 
 import shutil
 import signal
+import zipfile
 
 import pytest
 
@@ -42,6 +43,42 @@ def test_private_method_gets_its_arguments_from_a_folder_that_is_not_ascii(shell
     command = ("--entry", "probe.Entries.overloaded", "-cp", "größe/*", "probe.Probe", "é", "", "--")
     outcome = hosted(shell, *command, env={"LC_ALL": "C.UTF-8"})
     assert (outcome.stdout, outcome.stderr) == ("é||--\n", "")
+
+
+def nested(path, members):
+    """A jar as Spring Boot packs one, after the script that makes it executable."""
+    path.write_text("#!/bin/sh\n")
+    with zipfile.ZipFile(path, "a") as jar:
+        jar.writestr(
+            "META-INF/MANIFEST.MF", "Main-Class: org.springframework.boot.loader.launch.JarLauncher\n"
+        )
+        for name, data in members.items():
+            jar.writestr(name, data)
+    return path
+
+
+@pytest.mark.parametrize(("top", "option"), [("BOOT-INF", "-jar"), ("WEB-INF", "-jar"), ("BOOT-INF", "-cp")])
+def test_class_in_a_spring_boot_jar(shell, top, option):
+    """The class is among the jar's own, and the others of its program are in a library."""
+    library = repack(shell.folder / "library.jar", None, lambda data: b"" if b"Probe.java" in data else data)
+    own = {
+        f"{top}/classes/probe/{file.name}": file.read_bytes() for file in CLASSES.glob("probe/Probe*.class")
+    }
+    jar = nested(shell.folder / "app.jar", {f"{top}/lib/library.jar": library.read_bytes(), **own})
+    program = [option, jar, *["probe.Probe"] * (option == "-cp")]
+    assert hosted(shell, *MAIN, *program, "exit", 42).status == 42
+    assert hosted(shell, "--entry", "probe.Entries.status", *program).status == 7
+    assert "app.jar" in shell.run(*HOSTED, "--entry", "probe.Missing.run", *program).stderr
+    assert list(shell.spools.iterdir()) == []
+
+
+def test_spring_boot_libraries_keep_the_order_of_the_jar(shell):
+    broken = repack(shell.folder / "broken.jar", None, lambda data: b"")
+    members = {"BOOT-INF/lib/z.jar": PROBE.read_bytes(), "BOOT-INF/lib/a.jar": broken.read_bytes()}
+    assert (
+        hosted(shell, "--entry", "probe.Entries.status", nested(shell.folder / "app.jar", members)).status
+        == 7
+    )
 
 
 def test_manifest_opens_packages(shell):
