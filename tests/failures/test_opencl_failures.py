@@ -18,7 +18,13 @@ ERRORS = [
         ["64, does not divide", "1,000", "multiple is 1,024"],
     ),
     ("block", "launch-failed", "block", None, ["65,536 work-items", "the device allows"]),
-    ("unset", "launch-failed", "unset", None, ["has 2 arguments"]),
+    (
+        "unset",
+        "launch-failed",
+        "unset",
+        None,
+        ["has 2 arguments", "argument 1 (local float* tile)", "{kernel}"],
+    ),
     ("misspelt", "kernel-not-found", "kernel", None, ["the kernel stroe", "The code has store, "]),
     ("long-copy", "call-failed", "long copy", "data", ["16,384 bytes", "made at {data} has 4,096"]),
     ("lend-array", "moving-host-memory", "loan", "loan", ["those 4.10 kB in place"]),
@@ -31,6 +37,30 @@ ERRORS = [
 def test_an_error_is_traced_to_its_cause(shell, runtime, mistake, code, site, cause, phrases):
     mistakes = Mistakes(shell, runtime, "opencl")
     mistakes.check(mistakes.report(mistake), code, site, cause, *phrases)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "site", "phrase"),
+    [
+        ("unset-again", "launch", "but not argument 2 (int3 shape) and argument 3 (int bias)."),
+        (
+            "unset-in-clone",
+            "launch",
+            "clCloneKernel made at {clone}, but not argument 1 (local float* tile).",
+        ),
+        ("double-for-float", "set", "8 bytes as argument 1 (float factor) of scale, which takes 4 bytes."),
+        ("built-with-options", "set", "8 bytes as argument 3 (int bias) of scale, which takes 4 bytes."),
+        (
+            "short-handle",
+            "short handle",
+            "(global float* data) of store, which takes the 8 bytes of a cl_mem.",
+        ),
+    ],
+)
+def test_a_missing_or_wrong_argument_is_named(shell, mistake, site, phrase):
+    mistakes = Mistakes(shell, "dotnet" if "clone" in mistake else "java", "opencl")  # JOCL cannot clone.
+    code = "launch-failed" if site == "launch" else "call-failed"
+    mistakes.check(mistakes.report(mistake), code, site, None, phrase)
 
 
 @pytest.mark.parametrize(("runtime", "mistake"), on_both_runtimes(("huge",)))

@@ -33,8 +33,18 @@ Argument argument(size_t size, const void* value) {
   return {"", "local:" + std::to_string(size)};
 }
 
+// The call's `address` says what it set: the index, above the 48 bits of the kernel's handle. That is how the account
+// of a refused launch finds the arguments that were left out.
+template <typename Function, typename... Value>
+cl_int set(const char* name, Function function, cl_kernel kernel, cl_uint index, Value... value) {
+  Call call(name, Op::other);
+  if (call.passes(function, kernel, index, value...) == CL_SUCCESS) call->address = uint64_t(index) << 48 | uintptr_t(kernel);
+  return call->status;
+}
+
 cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
-  cl_int status = Call("clSetKernelArg", Op::other).passes(next->clSetKernelArg, kernel, index, size, value);
+  cl_int status = set("clSetKernelArg", next->clSetKernelArg, kernel, index, size, value);
+  if (!settings().capture_arguments) return status;
   if (status == CL_SUCCESS) change_kernels([&](auto& all) { all[kernel][index] = argument(size, value); });
   if (status == CL_INVALID_ARG_SIZE)
     quietly([&] {
@@ -45,7 +55,8 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* va
 }
 
 cl_int set_shared(cl_kernel kernel, cl_uint index, const void* address) {
-  cl_int status = Call("clSetKernelArgSVMPointer", Op::other).passes(next->clSetKernelArgSVMPointer, kernel, index, address);
+  cl_int status = set("clSetKernelArgSVMPointer", next->clSetKernelArgSVMPointer, kernel, index, address);
+  if (!settings().capture_arguments) return status;
   if (status == CL_SUCCESS) change_kernels([&](auto& all) { all[kernel][index] = argument(sizeof address, &address); });
   return status;
 }
@@ -78,10 +89,9 @@ uint32_t record_arguments(cl_kernel kernel, cl_uint dimensions, const size_t* of
 }
 
 void intercept_arguments(Functions& layer) {
-  if (!settings().capture_arguments) return;
   layer.clSetKernelArg = set_argument;
   layer.clSetKernelArgSVMPointer = set_shared;
-  layer.clCloneKernel = clone;
+  if (settings().capture_arguments) layer.clCloneKernel = clone;
 }
 
 }  // namespace collector::opencl

@@ -9,6 +9,7 @@ import org.jocl.*;
 
 public class OpenCLMistakes {
     static final long[] one = {1};
+    static String source;
     static cl_context context;
     static cl_command_queue queue;
     static cl_program program;
@@ -20,7 +21,8 @@ public class OpenCLMistakes {
         cl_device_id device = choose();
         context = clCreateContext(null, 1, new cl_device_id[] {device}, null, null, null);
         queue = clCreateCommandQueue(context, device, 0, null);
-        program = clCreateProgramWithSource(context, 1, new String[] {Files.readString(Path.of(args[0]))}, null, null);
+        source = Files.readString(Path.of(args[0]));
+        program = clCreateProgramWithSource(context, 1, new String[] {source}, null, null);
         clBuildProgram(program, 0, null, null, null, null);
         data = clCreateBuffer(context, CL_MEM_READ_WRITE, 4096, null, null); // data
         store = kernel("store");
@@ -75,6 +77,32 @@ public class OpenCLMistakes {
             case "misspelt" -> {
                 if (kernel("stroe") == null) System.exit(1);
             }
+            case "misspelt-and-closed" -> misspellAndClose();
+            case "no-accelerator" -> {
+                cl_platform_id[] platform = new cl_platform_id[1];
+                clGetPlatformIDs(1, platform, null);
+                System.exit(clGetDeviceIDs(platform[0], CL_DEVICE_TYPE_ACCELERATOR, 0, null, new int[1]) == 0 ? 0 : 1); // accelerator
+            }
+            case "unset-again" -> {
+                clReleaseKernel(scale(4, 16, 4));
+                launch(scale(4, 0, 0));
+            }
+            case "double-for-float" -> launch(scale(8, 16, 4));
+            case "short-handle" -> clSetKernelArg(store, 0, 4, Pointer.to(new int[1])); // short handle
+            case "built-with-options" -> {
+                program = clCreateProgramWithSource(context, 1, new String[] {source}, null, null);
+                clBuildProgram(program, 0, null, "-cl-mad-enable", null, null);
+                launch(scale(4, 16, 8));
+            }
+            case "values" -> {
+                cl_kernel scale = scale(4, 16, 4), tiled = kernel("tiled");
+                clSetKernelArg(scale, 1, 4, Pointer.to(new float[] {2.5f}));
+                clSetKernelArg(scale, 3, 4, Pointer.to(new int[] {-7}));
+                clEnqueueNDRangeKernel(queue, scale, 1, one, one, null, 0, null, null);
+                clSetKernelArg(tiled, 1, 64, null);
+                launch(tiled);
+            }
+            case "named-thread" -> new Thread(OpenCLMistakes::work, "Gr\u00f6\u00dfe of a worker with a long name").start();
             case "long-copy" -> clEnqueueWriteBuffer(queue, data, true, 0, 16_384, Pointer.to(new float[4096]), 0, null, null); // long copy
             case "huge" -> {
                 cl_mem huge = clCreateBuffer(context, CL_MEM_READ_WRITE, 4_000_000_000_000L, null, null); // huge
@@ -120,6 +148,36 @@ public class OpenCLMistakes {
                 for (int i = 0; i < 200; i++) clEnqueueNDRangeKernel(queue, store, 1, null, one, null, 0, null, new cl_event()); // event
             }
             default -> throw new IllegalArgumentException(mistake);
+        }
+    }
+
+    /** Sets its arguments from 1 on, with these sizes. A size of 0 leaves one out. */
+    static cl_kernel scale(int... sizes) {
+        cl_kernel made = kernel("scale");
+        for (int i = 0; i < sizes.length; i++) {
+            if (sizes[i] > 0) clSetKernelArg(made, i + 1, sizes[i], Pointer.to(new byte[16])); // set
+        }
+        return made;
+    }
+
+    static void launch(cl_kernel kernel) {
+        clEnqueueNDRangeKernel(queue, kernel, 1, null, one, null, 0, null, null); // launch
+    }
+
+    static void close() {
+        clFinish(queue);
+        clReleaseKernel(store);
+        clReleaseMemObject(data);
+        clReleaseProgram(program);
+        clReleaseCommandQueue(queue);
+        clReleaseContext(context);
+    }
+
+    @SuppressWarnings("try")
+    static void misspellAndClose() throws Exception {
+        setExceptionsEnabled(true);
+        try (AutoCloseable session = OpenCLMistakes::close) {
+            kernel("stroe");
         }
     }
 

@@ -7,3 +7,9 @@ kernel void forever(volatile global float* data) {
 }
 
 kernel void tiled(global float* data, local float* tile) { data[0] = tile[0] = 1; }
+
+kernel void scale(global float* data, const float factor,
+                  int3 shape /* rows, columns (and planes) */,
+                  int bias) {  // after scale()
+  data[0] = factor * shape.x + bias;
+}

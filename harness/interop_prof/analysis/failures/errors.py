@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from interop_prof.analysis.failures import faults, handles, launches, memory, modules, ranges
+from interop_prof.analysis.failures import arguments, faults, handles, launches, memory, modules, ranges
 from interop_prof.analysis.failures.calls import Call, Trouble
 from interop_prof.analysis.failures.evidence import Evidence
 from interop_prof.analysis.failures.kinds import KINDS, kind_of_error
@@ -18,8 +18,8 @@ EXPLAINERS: list[Callable[[Evidence, Call], Finding | None]] = [
     memory.out_of_memory,
     ranges.bad_range,
     launches.broken_limit,
-    launches.unset_argument,
-    launches.refused_argument,
+    arguments.unset_argument,
+    arguments.refused_argument,
     modules.refused_module,
     modules.missing_kernel,
 ]

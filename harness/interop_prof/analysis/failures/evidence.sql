@@ -121,6 +121,11 @@ SELECT held, kind, parent, bound, coalesce(text, '(unnamed)') AS function, api, 
 LEFT JOIN recorded.texts ON texts.process = changes.process AND texts.id = changes.function
 QUALIFY act = 'create' OR held < 0 OR held = 0 AND time_ns = max(if(held >= 0, time_ns, NULL)) OVER () ORDER BY time_ns, act
 
+-- name: set_arguments
+-- The indices that were set on an OpenCL kernel between two moments. collector/opencl/arguments.cpp packs the address.
+SELECT DISTINCT address >> 48 FROM recorded.calls
+WHERE process = $process AND api = 'opencl' AND op = 'other' AND address % (1::UBIGINT << 48) = $handle AND start_ns BETWEEN $since AND $until
+
 -- name: first_release
 SELECT min(time_ns) FROM recorded.handles WHERE process = $process AND handle = $handle AND act = 'release' AND time_ns > $time
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from interop_prof.analysis.failures.calls import Call
 from interop_prof.analysis.failures.evidence import Evidence
 from interop_prof.analysis.failures.results import Finding
-from interop_prof.units import counted
 
 WORDS = {
     "cuda": ("block", "threads", "shared memory"),
@@ -75,21 +74,3 @@ def _of_shared_memory(numbers: Numbers, block: str, shared: str) -> Iterator[Fin
     if dynamic > (allowed := numbers.get("kernel_dynamic_shared", dynamic)):
         cause = f"It asked for {dynamic:,} bytes of dynamic {shared}, and the kernel's limit is {allowed:,}."
         yield Finding("shared-memory-opt-in", f"{cause} The device allows {most - static:,} on request.")
-
-
-def unset_argument(evidence: Evidence, call: Call) -> Finding | None:
-    if call.error != "CL_INVALID_KERNEL_ARGS":
-        return None
-    count = call.numbers.get("argument_count")
-    has = f"The kernel has {counted(count, 'argument')}, and not all" if count else "Not all of its arguments"
-    return Finding("unset-argument", f"{has} had been set.")
-
-
-def refused_argument(_: Evidence, call: Call) -> Finding | None:
-    index, size = call.parameter("arg_index"), call.parameter("arg_size")
-    if index is None or size is None or "kernel" not in call.texts:
-        return None
-    cause = f"It passed {counted(size, 'byte')} as argument {index} of {call.texts['kernel']}"
-    return Finding(
-        "wrong-argument", f"{cause}, which has {counted(call.numbers.get('argument_count', 0), 'argument')}."
-    )

@@ -8,6 +8,7 @@ static unsafe class OpenCLMistakes
     const ulong ReadOnlyHostMemory = 4 | 8;
 
     [DllImport("OpenCL")] static extern nint clCreateUserEvent(nint context, int* status);
+    [DllImport("OpenCL")] static extern nint clCloneKernel(nint kernel, int* status);
     [DllImport("OpenCL")] static extern int clGetContextInfo(nint context, uint what, nuint size, void* value, nuint* found);
 
     [DllImport("libc")] static extern void abort();
@@ -55,7 +56,14 @@ static unsafe class OpenCLMistakes
             case "indivisible": clEnqueueNDRangeKernel(queue, store, 1, null, [1000], [64], 0, null, null); break; // indivisible
             case "block": clEnqueueNDRangeKernel(queue, store, 2, null, [256, 256], [256, 256], 0, null, null); break; // block
             case "unset": clEnqueueNDRangeKernel(queue, Kernel("tiled"), 1, null, [1], null, 0, null, null); break; // unset
+            case "unset-in-clone":
+                nint original = Kernel("tiled");
+                nint copy = clCloneKernel(original, null); // clone
+                clSetKernelArg(original, 1, 64, null);
+                clEnqueueNDRangeKernel(queue, copy, 1, null, [1], null, 0, null, null); // launch
+                break;
             case "misspelt": Environment.Exit(Kernel("stroe") == 0 ? 1 : 0); break;
+            case "named-thread": new Thread(Work) { Name = "Größe of a worker with a long name" }.Start(); break;
             case "long-copy": clEnqueueWriteBuffer(queue, data, true, 0, 16_384, new float[4096], 0, null, null); break; // long copy
             case "huge":
                 nint huge = clCreateBuffer(context, MemReadWrite, unchecked((nuint)4_000_000_000_000), null, out _); // huge
