@@ -68,6 +68,8 @@ struct InteropProfCollector {
   void (*internal_signal)(int number);
   // Answers `interop_prof_examine_loan`, at once or later: the memory may move, or has just moved.
   void (*memory_moves)(uint64_t loan, bool has_moved);
+  // Gives the runtime's name, in UTF-8, for the thread with that id in the kernel. An empty one is ignored.
+  void (*name_thread)(uint32_t thread, const char* name);
   bool wants_call_sites;
   // The program may be in full swing, so the agent does its slow first steps as it starts.
   bool joins_late;

@@ -57,6 +57,17 @@ void memory_moves(uint64_t loan, bool has_moved) {
     quietly([&] { record_detail(call, has_moved ? "moved_ns" : "movable_ns", now() - process->started); });
 }
 
+void name_thread(uint32_t thread, const char* name) {
+  if (!*name) return;
+  quietly([&] {
+    record_lasting("thread " + std::to_string(thread), [thread, name = std::string(name)](Writer& writer) {
+      ThreadRecord record{};
+      record.thread = thread, record.name = writer.text(name);
+      writer.append(record);
+    });
+  });
+}
+
 const InteropProfCollector* interface() {
   static const InteropProfCollector collector = {
       add_stack,
@@ -75,6 +86,7 @@ const InteropProfCollector* interface() {
       leave_range,
       note_internal_signal,
       memory_moves,
+      name_thread,
       wants(&Settings::call_sites),
       has_windows() && settings().windows != Windows::blocks};
   return &collector;

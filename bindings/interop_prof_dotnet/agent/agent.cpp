@@ -2,6 +2,8 @@
 #include "agent.h"
 
 #include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "guest.h"
 #include "known_stacks.h"
@@ -10,6 +12,7 @@
 #include "mono.h"
 #include "notifications.h"
 #include "sampling.h"
+#include "thread_names.h"
 
 namespace dotnet {
 namespace {
@@ -35,6 +38,7 @@ ManagedStack name(const NativeFrames& native) {
 uint32_t learn(KnownStacks& known, Address pointer) {
   if (pointer < known.bottom || pointer >= known.top) return reason_id("not on the thread's own stack");
   if (pointer - known.bottom < kWordsToSpare) return reason_id("too little stack left for a walk");
+  report_thread_name(*the_collector, uintptr_t(runtime_thread()), syscall(SYS_gettid));
   NativeFrames native = unwind_native_frames(pointer);
   ManagedStack stack = name(native);
   if (stack.failed) return reason_id("the runtime could not walk the stack");

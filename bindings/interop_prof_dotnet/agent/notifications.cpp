@@ -12,6 +12,7 @@
 #include "loans.h"
 #include "managed.h"
 #include "profiling_api.h"
+#include "thread_names.h"
 
 namespace dotnet {
 namespace {
@@ -166,6 +167,16 @@ Result threads_changed(void*) {
   return kOk;
 }
 
+Result thread_named(void*, uintptr_t thread, uint32_t length, const char16_t* name) {
+  collector::quietly([&] { keep_thread_name(thread, {name, name ? length : 0}); });
+  return kOk;
+}
+
+Result thread_destroyed(void* self, uintptr_t thread) {
+  thread_named(self, thread, 0, nullptr);
+  return threads_changed(self);
+}
+
 struct Profiler : Object {
   Profiler() {
     set(kQueryInterface, query_callbacks);
@@ -174,7 +185,8 @@ struct Profiler : Object {
     set(kInitializeForAttach, initialize_for_attach);
     set(kShutdown, shutting_down);
     set(kThreadAssignedToOsThread, threads_changed);
-    set(kThreadDestroyed, threads_changed);
+    set(kThreadDestroyed, thread_destroyed);
+    set(kThreadNameChanged, thread_named);
     set(kRuntimeSuspendStarted, suspend_started);
     set(kRuntimeThreadSuspended, thread_suspended);
     set(kRuntimeResumeStarted, resume_started);

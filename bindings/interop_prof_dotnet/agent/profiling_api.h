@@ -40,6 +40,7 @@ enum Place {
   kRuntimeSuspendStarted = 42,
   kRuntimeResumeStarted = 45,
   kRuntimeThreadSuspended = 47,
+  kThreadNameChanged = 72,
   kGarbageCollectionStarted = 73,
   kInitializeForAttach = 80,
   kDynamicMethodUnloaded = 94,

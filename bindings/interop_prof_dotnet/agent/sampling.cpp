@@ -12,6 +12,7 @@
 #include "profiling_api.h"
 #include "restart.h"
 #include "sampled_stacks.h"
+#include "thread_names.h"
 
 namespace dotnet {
 namespace {
@@ -26,11 +27,16 @@ struct Snapshot {
   RawFrame frames[kDeepest];
 };
 
+struct ListedThread {
+  uintptr_t thread;  // the runtime's id
+  uint32_t id;       // the kernel's
+};
+
 struct Sampling {
   const InteropProfCollector* collector;
   SampledStacks* stacks;
   uint64_t listed_changes = UINT64_MAX;
-  std::vector<uint32_t> threads;
+  std::vector<ListedThread> threads;
   Snapshot snapshots[kMostAtOnce];
 };
 
@@ -58,11 +64,14 @@ bool list(InteropProfThread* threads, size_t most, size_t* count) {
   RuntimeInUse in_use;
   if (in_use.too_late()) return false;
   if (uint64_t changes = thread_changes(); changes != sampling().listed_changes) {
-    std::vector<uint32_t> found;
-    if (with_threads_suspended([&](uintptr_t, uint32_t id) { found.push_back(id); }))
+    std::vector<ListedThread> found;
+    if (with_threads_suspended([&](uintptr_t thread, uint32_t id) { found.push_back({thread, id}); }))
       sampling().threads = std::move(found), sampling().listed_changes = changes;
+    // Once a thread has ended, another may have the runtime's id of it.
+    for (auto [thread, id] : sampling().threads)
+      if (thread_changes() == sampling().listed_changes) report_thread_name(*sampling().collector, thread, id);
   }
-  for (uint32_t id : sampling().threads)
+  for (auto [thread, id] : sampling().threads)
     if (*count < most && id != sampling().stacks->naming_thread()) threads[(*count)++] = {id, 0, nullptr};
   return true;
 }

@@ -64,4 +64,15 @@ NamedFrame name_frame(jvmtiEnv* jvmti, const jvmtiFrameInfo& frame) {
   return named;
 }
 
+// As above, this makes no JNI call, so it tells a virtual thread by its group and leaves the local references.
+std::string name_of_thread(jvmtiEnv* jvmti, jthread thread) {
+  Allocated<char> name(jvmti), group_name(jvmti);
+  jvmtiThreadInfo info{};
+  jvmtiThreadGroupInfo group{};
+  if (jvmti->GetThreadInfo(thread, &info) != JVMTI_ERROR_NONE) return "";
+  name.data = info.name;
+  if (info.thread_group && jvmti->GetThreadGroupInfo(info.thread_group, &group) == JVMTI_ERROR_NONE) group_name.data = group.name;
+  return text_of(group_name) == "VirtualThreads" ? "" : text_of(name);
+}
+
 }  // namespace jvm

@@ -17,4 +17,7 @@ struct NamedFrame {
 // If the frame has left its thread's stack, its class may have been unloaded. It is then an unknown method.
 NamedFrame name_frame(jvmtiEnv* jvmti, const jvmtiFrameInfo& frame);
 
+// Of the calling thread if `thread` is null. Empty for a virtual thread, which only borrows its carrier.
+std::string name_of_thread(jvmtiEnv* jvmti, jthread thread);
+
 }  // namespace jvm

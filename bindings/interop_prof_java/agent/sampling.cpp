@@ -37,6 +37,7 @@ uint32_t kernels_id(jthread thread) {
   uintptr_t id = os_thread && record() ? peek<uint32_t>(os_thread + sampling.kernels_id) : 0;
   if (!record()) return 0;
   sampling.jvm->jvmti->SetThreadLocalStorage(thread, reinterpret_cast<void*>(id));
+  sampling.collector->name_thread(id, name_of_thread(sampling.jvm->jvmti, thread).c_str());
   return id;
 }
 

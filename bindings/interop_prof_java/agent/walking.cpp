@@ -1,6 +1,8 @@
 #include "walking.h"
 
 #include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <cstdlib>
 
@@ -26,11 +28,12 @@ struct Workspace {
   jvmtiFrameInfo fingerprint[kDeepestStack], frames[kDeepestStack + 1];
 };
 
-Workspace* thread_workspace() {
+Workspace* thread_workspace(const Jvm& jvm) {
   auto* space = static_cast<Workspace*>(pthread_getspecific(workspaces));
   if (space || !(space = static_cast<Workspace*>(malloc(sizeof *space)))) return space;
   if (pthread_setspecific(workspaces, space) != 0) return free(space), nullptr;
   space->recognitions = 0;
+  recorder->name_thread(syscall(SYS_gettid), name_of_thread(jvm.jvmti, nullptr).c_str());
   return space;
 }
 
@@ -58,7 +61,7 @@ uint32_t walk(const Jvm& jvm, jvmtiFrameInfo* frames, Stack fingerprint) {
 }
 
 uint32_t recognise_or_walk(const Jvm& jvm, JNIEnv* jni) {
-  Workspace* space = thread_workspace();
+  Workspace* space = thread_workspace(jvm);
   if (!space) return no_memory.stack();
   const auto& recogniser = collector::immortal<Recogniser>();
   Stack fingerprint{space->fingerprint, 0};
