@@ -39,7 +39,7 @@ def test_a_table_aligns_numbers_and_shows_null(everything):
     ("sql", "words"),
     [
         ("SELECT nme FROM kernels", "DESCRIBE kernels"),
-        ("FROM launches", "The views are builds, calls, copies"),
+        ("FROM launches", "The views are arguments, builds, calls, copies"),
         ("SELEC 1", "syntax error"),
         ("SELECT name::INT FROM kernels", "convert"),
         ("SELECT INTERVAL 2000000000 DAY", "days"),

@@ -11,7 +11,8 @@ LEFT JOIN recorded.texts ON texts.process = devices.process AND texts.id = devic
 
 CREATE VIEW internal.placed_work AS
 SELECT work.* REPLACE (processes.id AS process, api::VARCHAR AS api, start_ns + offset_ns AS start_ns),
-       text, demangled, method, sites.file, line
+       text, demangled, method, sites.file, line,
+       start_ns + offset_ns - queued_before_ns AS queued_ns, start_ns + offset_ns - submitted_before_ns AS submitted_ns
 FROM internal.work JOIN internal.processes USING (process) LEFT JOIN internal.sites USING (process, stack)
 LEFT JOIN recorded.texts ON texts.process = work.process AND texts.id = work.kernel;
 
@@ -20,13 +21,13 @@ SELECT process, api, correlation, coalesce(demangled, '(unnamed)') AS name, text
        device, context, stream, graph IS NOT NULL AS in_graph, coalesce(replayed, false) AS replayed,
        (global_x + block_x - 1) // block_x AS grid_x, (global_y + block_y - 1) // block_y AS grid_y,
        (global_z + block_z - 1) // block_z AS grid_z, block_x, block_y, block_z, global_x, global_y, global_z,
-       registers, static_shared, dynamic_shared, stack, method, file, line
+       registers, static_shared, dynamic_shared, stack, method, file, line, queued_ns, submitted_ns
 FROM internal.placed_work WHERE op = 'launch';
 
 CREATE VIEW internal.transfers AS
 SELECT process, api, correlation, op, direction::VARCHAR AS direction, start_ns, duration_ns, bytes,
        source::VARCHAR AS source, target::VARCHAR AS target, device, context, stream, graph IS NOT NULL AS in_graph,
-       stack, method, file, line
+       stack, method, file, line, queued_ns, submitted_ns
 FROM internal.placed_work WHERE op IN ('copy', 'memset', 'map');
 
 CREATE VIEW copies AS SELECT * EXCLUDE (op) FROM internal.transfers WHERE op = 'copy';
@@ -49,6 +50,33 @@ LEFT JOIN recorded.texts AS functions ON functions.process = calls.process AND f
 LEFT JOIN recorded.texts AS kernels ON kernels.process = calls.process AND kernels.id = calls.kernel;
 
 CREATE VIEW calls AS FROM internal.placed_calls('selected.calls');
+
+-- collector/argument_text.h gives the form of the text. Its bytes are in memory's order, which is little-endian.
+CREATE VIEW arguments AS
+WITH parts AS (
+    SELECT process, id, unnest(string_split(text[2:-2], ';')) AS part, generate_subscripts(string_split(text[2:-2], ';'), 1) - 1 AS argument
+    FROM recorded.texts WHERE (process, id) IN (SELECT (process, arguments) FROM selected.submissions) AND text != '='
+), pieces AS (
+    SELECT process, id AS arguments, argument, nullif(split_part(part, '!', 1), '') AS hex, nullif(split_part(part, '!', 2), '') AS note,
+           coalesce(length(hex) // 2, 0) AS size,
+           try_cast('0x' || array_to_string(list_reverse(regexp_extract_all(hex, '..')), '') AS UBIGINT) AS word
+    FROM parts WHERE NOT regexp_matches(part, '^!(offset|extra):')
+)
+SELECT processes.id AS process, api::VARCHAR AS api, correlation, coalesce(demangled, '(unnamed)') AS kernel, argument, size AS bytes, hex,
+       CASE WHEN size IN (1, 2, 4, 8) THEN (word - (word::HUGEINT >> (8 * size - 1) << (8 * size)))::BIGINT END AS as_integer,
+       CASE size WHEN 4 THEN word::UINTEGER::BIT::FLOAT WHEN 8 THEN word::BIT::DOUBLE END AS as_float, note
+FROM selected.submissions AS calls JOIN pieces USING (process, arguments) JOIN recorded.processes USING (process)
+LEFT JOIN recorded.texts ON texts.process = calls.process AND texts.id = calls.kernel;
+
+-- Texts are numbered as they are written, so the lowest is the first name. Java's `main` ends as `DestroyJavaVM`.
+CREATE VIEW threads AS
+WITH names AS (SELECT process, thread, min(name) AS name FROM recorded.threads GROUP BY ALL), seen AS (
+    SELECT process, thread FROM selected.calls UNION SELECT process, thread FROM selected.ranges
+    UNION SELECT process, thread FROM selected.builds UNION SELECT process, thread FROM selected.samples WHERE stack IS NOT NULL
+)
+SELECT processes.id AS process, thread, text AS name
+FROM seen JOIN recorded.processes USING (process) LEFT JOIN names USING (process, thread)
+LEFT JOIN recorded.texts ON texts.process = seen.process AND texts.id = names.name;
 
 CREATE VIEW frames AS
 SELECT processes.id AS process, stack, depth, method, frames.file, line, library
