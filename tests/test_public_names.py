@@ -34,6 +34,10 @@ COMMANDS = {
 PYTHON = """Block Call CallSite Copies Diagnostic Exit FailedCalls Kernel KernelLine Launches Leak
     ProfilerError Range Run Synchronisations assert_audit_passes open_run record
     run_command run_dotnet run_java"""
+RUN_MEMBERS = """assert_copies assert_driver_errors assert_launches assert_matches_baseline assert_no_leaks
+    assert_peak_memory assert_synchronisations call_counts copies diagnostics elapsed_ns exit failed_calls
+    kernels last_call launches leaked_handles leaks path peak_bytes query ranges select stderr stdout
+    synchronisations timed_out verdict"""
 
 
 def test_commands_and_their_options():
@@ -45,6 +49,11 @@ def test_commands_and_their_options():
 def test_python_names():
     assert interop_prof.__all__ == PYTHON.split()
     assert all(callable(getattr(interop_prof, name)) for name in PYTHON.split())
+
+
+def test_the_members_of_a_run():
+    members = {*vars(interop_prof.Run), *interop_prof.Run.__annotations__}
+    assert sorted(name for name in members if not name.startswith("_")) == RUN_MEMBERS.split()
 
 
 def test_entry_points():

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import interop_prof
+from failures.mistakes import Mistakes
 from interop_prof import ProfilerError, open_run, run_command, run_dotnet, run_java
 from profiles import scenario
 from running import ROOT, TARGETS
@@ -69,6 +70,29 @@ def test_a_run_and_its_assertions(shell, cuda):
             wrong()
     with pytest.raises(ValueError, match="'h2d' is not one of HtoD"):
         run.assert_copies(0, direction="h2d")
+
+
+def test_an_answer_to_a_query_counts_as_an_error_only_if_it_is_named(shell, opencl):
+    run = run_java(*Mistakes(shell, "java", "opencl").program("no-accelerator"), env=shell.env)
+    run.assert_driver_errors("CL_DEVICE_NOT_FOUND")
+    run.assert_driver_errors()
+    assert run.failed_calls == ()
+    with fails("CL_INVALID_VALUE, found CL_DEVICE_NOT_FOUND.\n  clGetDeviceIDs returned CL_DEVICE_NOT_FOUND"):
+        run.assert_driver_errors("CL_DEVICE_NOT_FOUND", "CL_INVALID_VALUE")
+
+
+def test_a_kernel_name_that_matches_nothing_warns(shell, cuda, recwarn):
+    run = run_command(*scenario("everything"), env=shell.env)
+    for bounds in ({"at_most": 5}, {"count": 0}):
+        with pytest.warns(
+            UserWarning, match="named 'spi'.* Its kernels are spin and tiles::reverse"
+        ) as caught:
+            run.assert_launches(kernel="spi", **bounds)
+        assert [each.filename for each in caught] == [__file__]
+    run.assert_launches(0, kernel="fallback")
+    [(first,)] = run.query("SELECT min(start_ns) FROM calls")
+    run.select(time_range=f":{first + 1}ns").assert_launches(at_most=0, kernel="spin")
+    assert [each.message for each in recwarn if each.category is UserWarning] == []
 
 
 def test_no_assertion_passes_on_a_partial_run(shell, double, tmp_path):

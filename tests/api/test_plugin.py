@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from failures.mistakes import Mistakes
 from java.site_programs import program
 from profiles import scenario
 from running import TIMEOUT
@@ -88,6 +89,22 @@ def test_the_last_driver_call_has_its_call_site(suite, cuda):
     result = suite(f"def test_it(gpu_profiler): gpu_profiler.java(*{words}, status=7)")
     result.assert_outcomes(failed=1)
     result.stdout.fnmatch_lines(["*was cuLaunchKernel of spin at sites.ThreeLines.rest (ThreeLines.java:*"])
+
+
+@pytest.mark.parametrize(
+    ("mistake", "function", "mark", "error"),
+    [
+        ("misspelt-and-closed", "clCreateKernel", "kernel", "CL_INVALID_KERNEL_NAME"),
+        ("no-accelerator", "clGetDeviceIDs", "accelerator", "CL_DEVICE_NOT_FOUND"),
+    ],
+)
+def test_a_failure_leads_with_the_call_that_failed(suite, shell, opencl, mistake, function, mark, error):
+    mistakes = Mistakes(shell, "java", "opencl")
+    words = [str(word) for word in mistakes.program(mistake)]
+    result = suite(f"def test_it(gpu_profiler): gpu_profiler.java(*{words})")
+    result.assert_outcomes(failed=1)
+    place = mistakes.placed(f"{{{mark}}}")
+    result.stdout.fnmatch_lines([f"E *exited with 1. *{function} at * ({place})* {error}."])
 
 
 def test_baselines_are_recorded_by_a_switch_and_then_checked(suite, cuda):

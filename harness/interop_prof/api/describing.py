@@ -1,13 +1,18 @@
 """Words a failed assertion: what was expected, what was found, and where."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import difflib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from interop_prof.analysis.failures.results import listed
 from interop_prof.analysis.memory import Holder
 from interop_prof.api.results import Call, Copies, FailedCalls, Kernel, Leak, Synchronisations
 from interop_prof.units import counted
 
 Group = Kernel | Copies | Synchronisations | Leak | FailedCalls
 MOST_SITES = 5
+MOST_KERNELS = 10
+MISSPELT = 0.8
+"""The similarity from which one name may be a slip for another."""
 
 
 def mismatch(expected: str, found: str, groups: Iterable[Group]) -> str:
@@ -20,12 +25,27 @@ def holders(rows: Sequence[Holder]) -> Iterator[str]:
         yield f"  {counted(row.bytes, 'byte')} in {counted(row.count, 'allocation')} at {row.place}"
 
 
-def last_call(call: Call | None) -> str:
+def unknown_kernel(wanted: str, names: Mapping[str, str], is_expected: bool) -> str | None:
+    """A test that forbids a kernel expects to find none, so only a name near another is doubted."""
+    if wanted in names or wanted in names.values():
+        return None
+    likeness = {name: difflib.SequenceMatcher(None, name, wanted).ratio() for name in names.values()}
+    nearest = sorted(likeness, key=lambda name: -likeness[name])
+    if not is_expected and not any(likeness[name] >= MISSPELT or f"{wanted}<" in name for name in nearest):
+        return None
+    known = f"Its kernels are {listed(nearest, MOST_KERNELS)}." if nearest[1:] else None
+    known = known or (f"Its only kernel is {nearest[0]}." if nearest else "It ran no kernel.")
+    return f"The run has no kernel named {wanted!r}, so the assertion counted no launch. {known}"
+
+
+def telling_call(call: Call | None) -> str:
     if call is None:
         return "It made no driver call."
     kernel = f" of {call.kernel}" if call.kernel else ""
     place = f" at {call.call_site}" if call.call_site else ""
-    result = f"returned {call.error or 'success'}" if call.returned else "never returned"
+    if call.error:
+        return f"Its driver call {call.function}{kernel}{place} had returned {call.error}."
+    result = "returned success" if call.returned else "never returned"
     return f"Its last driver call was {call.function}{kernel}{place}, which {result}."
 
 

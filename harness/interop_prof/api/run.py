@@ -1,14 +1,16 @@
 """A finished run, and what can be asserted about it."""
 
 import os
-from collections.abc import Iterable
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal, NoReturn, get_args
+from typing import Any, Literal, NoReturn, get_args
 
 from interop_prof.analysis.selection import EVERYTHING, Selection
 from interop_prof.api import results
-from interop_prof.api.describing import Group, mismatch
+from interop_prof.api.describing import Group, mismatch, unknown_kernel
 from interop_prof.baselines.checking import check
 from interop_prof.units import counted
 
@@ -41,6 +43,13 @@ class Run:
     stdout: str = field(default="", repr=False)
     """A run file holds no output, so this and `stderr` are empty unless the API started the program."""
     stderr: str = field(default="", repr=False)
+    call_counts: Mapping[str, int] = field(default_factory=Counter, repr=False, hash=False)
+    """How often each API function was called. One that never was gives 0."""
+    _answers: tuple[results.FailedCalls, ...] = field(default=(), repr=False, compare=False)
+    """The errors that only answer a query."""
+    _telling_call: results.Call | None = field(default=None, repr=False, compare=False)
+    _kernel_names: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """Those of the whole run, by mangled name."""
     _at_peak: tuple[str, ...] = field(default=(), repr=False, compare=False)
     _accounts: tuple[str, ...] = field(default=(), repr=False, compare=False)
     """Of the run's failures, which every failed assertion ends with."""
@@ -59,6 +68,12 @@ class Run:
         kept = ("stdout", "stderr", "_updates_baselines", "_folder")
         return replace(part, **{name: getattr(self, name) for name in kept})
 
+    def query(self, sql: str) -> list[Any]:
+        """As `interop-prof query`, over this run or its selection. Each row is a named tuple."""
+        from interop_prof.api.stored import rows_of
+
+        return rows_of(self.path, self._selection, sql)
+
     def assert_launches(
         self, count: int | None = None, *, at_most: int | None = None, kernel: str | None = None
     ) -> None:
@@ -66,6 +81,8 @@ class Run:
         named = (each.count for each in self.kernels if kernel in (each.name, each.mangled_name))
         found, of = (self.launches.seen, "") if kernel is None else (sum(named), f" of {kernel}")
         self._assert_count(found, count, at_most, "launch", self.kernels, of)
+        if kernel is not None and (doubt := unknown_kernel(kernel, self._kernel_names, bool(at_most))):
+            warnings.warn(doubt, stacklevel=2)
 
     def assert_copies(
         self,
@@ -110,12 +127,16 @@ class Run:
             self._fail(mismatch(expected, f"{self.peak_bytes:,}", ()), *self._at_peak)
 
     def assert_driver_errors(self, *errors: str) -> None:
-        """Each of these errors, such as CUDA_ERROR_INVALID_VALUE, was returned, and no other was."""
-        found = dict.fromkeys(each.error for each in self.failed_calls)
+        """Each of these errors, such as CUDA_ERROR_INVALID_VALUE, was returned, and no other was.
+
+        An answer to a query, such as CL_DEVICE_NOT_FOUND, counts only if it is named.
+        """
+        failed = [*self.failed_calls, *(each for each in self._answers if each.error in errors)]
+        found = dict.fromkeys(each.error for each in failed)
         expected = ", ".join(errors) or "no driver error"
         self._refuse_partial(expected)
         if set(found) != set(errors):
-            self._fail(mismatch(expected, ", ".join(found) or "no driver error", self.failed_calls))
+            self._fail(mismatch(expected, ", ".join(found) or "no driver error", failed))
 
     def assert_matches_baseline(self, path: str | os.PathLike[str], *, update: bool = False) -> None:
         """As `interop-prof check`. With `update`, records the baseline instead."""

@@ -1,6 +1,7 @@
 """Reads a run file into a `Run`."""
 
 import os
+from collections import Counter, namedtuple
 from collections.abc import Iterable
 from dataclasses import fields, replace
 from pathlib import Path
@@ -10,6 +11,7 @@ from interop_prof import units
 from interop_prof.analysis import calls
 from interop_prof.analysis import profile as stored
 from interop_prof.analysis.kernel_lines import SampledKernel
+from interop_prof.analysis.query import answer
 from interop_prof.analysis.ranges import Range
 from interop_prof.analysis.run import Analysis, analyse
 from interop_prof.analysis.selection import EVERYTHING, Selection
@@ -46,6 +48,12 @@ def read_run(path: Path, selection: Selection) -> Run:
         return _read(analysis)
 
 
+def rows_of(path: Path, selection: Selection, sql: str) -> list[Any]:
+    with analyse(path, selection) as analysis, answer(analysis.views, sql) as result:
+        row = namedtuple("Row", [name for name, *_ in result.description], rename=True)  # type: ignore[misc]
+        return [*map(row._make, result.fetchall())]
+
+
 def _read(analysis: Analysis) -> Run:
     profile, judgement, run = analysis.totals, analysis.judgement, analysis.run
     launches, ending = profile.launches, profile.exit
@@ -60,16 +68,24 @@ def _read(analysis: Analysis) -> Run:
         copies=tuple(_copies(profile, copies) for copies in profile.copies),
         synchronisations=tuple(results.Synchronisations(**_group(g)) for g in calls.synchronisations(run)),
         leaks=_leaks(calls.leaks(run)),
-        failed_calls=tuple(results.FailedCalls(**_group(g), error=str(g.error)) for g in calls.failures(run)),
+        failed_calls=_failed(calls.failures(run)),
         last_call=_call(last) if (last := calls.last_call(run)) else None,
         elapsed_ns=analysis.account.elapsed_ns if analysis.account else None,
         ranges=tuple(map(_range, analysis.ranges)),
         peak_bytes=analysis.memory.peak_bytes,
         leaked_handles=_leaks(calls.leaked_handles(run)) if analysis.is_recorded("handles") else None,
+        call_counts=Counter(calls.counts(run)),
+        _answers=_failed(calls.answers(run)),
+        _telling_call=_call(telling) if (telling := calls.telling_call(run)) else None,
+        _kernel_names={each.mangled_name or each.name: each.name for each in analysis.whole.kernels},
         _at_peak=tuple(holders(analysis.memory.at_peak)),
         _accounts=tuple(f"  {each.code}: {each.message}" for each in judgement.failures),
         _selection=analysis.selection,
     )
+
+
+def _failed(groups: Iterable[calls.CallGroup]) -> tuple[results.FailedCalls, ...]:
+    return tuple(results.FailedCalls(**_group(group), error=str(group.error)) for group in groups)
 
 
 def _leaks(groups: Iterable[calls.CallGroup]) -> tuple[results.Leak, ...]:

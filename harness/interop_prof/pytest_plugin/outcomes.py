@@ -2,7 +2,7 @@
 
 import pytest
 
-from interop_prof.api.describing import last_call
+from interop_prof.api.describing import telling_call
 from interop_prof.api.run import Run
 from interop_prof.pytest_plugin.devices import lacks_device, marked_apis
 from interop_prof.spool.layout import DIAGNOSTICS
@@ -35,7 +35,7 @@ def require_success(item: pytest.Item, run: Run, status: int | None, allow_empty
             if DIAGNOSTICS[diagnostic.code].get("no_device"):
                 lacks_device(item, str(diagnostic))
     if problem := _bad_ending(run, status):
-        raise AssertionError(_explained(f"{problem} {last_call(run.last_call)}", run))
+        raise AssertionError(_explained(f"{problem} {telling_call(run._telling_call)}", run))
     if run.verdict == "empty" and not (allow_empty or run.launches.failed):
         problem = "Expected work on the device, found none. If that is intended, pass allow_empty=True."
         raise AssertionError(_explained(problem, run))
