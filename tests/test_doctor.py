@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from interop_prof import runtimes
 from interop_prof.doctor import cupti, parts
 from interop_prof.machine import probes
 from interop_prof.machine.libraries import installed_libraries
@@ -131,6 +132,7 @@ def test_runtimes_and_parts(shell, no_opencl):
 
 
 def test_a_missing_package_says_how_to_get_it(monkeypatch):
+    runtimes.installed()  # It is cached, and later tests need it whole.
     monkeypatch.setattr(sys, "path", [])
     checks = {check.subject: check for check in parts.checks()}
     assert checks["JPype"].state == "missing"
