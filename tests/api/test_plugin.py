@@ -107,6 +107,12 @@ def test_a_failure_leads_with_the_call_that_failed(suite, shell, opencl, mistake
     result.stdout.fnmatch_lines([f"E *exited with 1. *{function} at * ({place})* {error}."])
 
 
+def test_a_failure_that_the_program_got_over_is_not_blamed(suite, shell, opencl):
+    words = [str(word) for word in Mistakes(shell, "java", "opencl").program("got-over")]
+    result = suite(f"def test_it(gpu_profiler): gpu_profiler.java(*{words})")
+    result.stdout.fnmatch_lines(["E *Its last driver call was *, which returned success."])
+
+
 def test_baselines_are_recorded_by_a_switch_and_then_checked(suite, cuda):
     tests = """
 def test_it(gpu_profiler):

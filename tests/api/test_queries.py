@@ -5,7 +5,7 @@ import pytest
 from failures.mistakes import Mistakes
 from interop_prof import ProfilerError, open_run, run_command, run_dotnet, run_java
 from profiles import scenario
-from running import ROOT
+from running import ROOT, TARGETS
 
 WORKER = "Größe of a worker with a long name"
 LAUNCHERS = "SELECT threads.name FROM calls JOIN threads USING (process, thread) WHERE op = 'launch'"
@@ -22,6 +22,13 @@ def test_a_query_gives_named_rows_of_the_selection(shell, cuda):
     for sql, words in [("FROM launches", "The views are"), ("COPY calls TO 'a.csv'", "only reads")]:
         with pytest.raises(ProfilerError, match=words):
             run.query(sql)
+
+
+def test_the_arguments_of_a_cuda_launch(shell, cuda):
+    run = run_java(TARGETS / "JCudaVectorAdd.jar", env=shell.env, capture_args=True)
+    rows = run.query("SELECT bytes, as_integer FROM arguments WHERE kernel = 'add' ORDER BY argument")
+    assert ([row.bytes for row in rows], rows[0].as_integer) == ([4, 8, 8, 8], 100_000)
+    assert run.query("SELECT queued_ns, submitted_ns FROM kernels") == [(None, None)]
 
 
 def test_arguments_and_the_times_of_a_queue(shell, opencl):

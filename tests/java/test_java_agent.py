@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from interop_prof import open_run
 from java.site_programs import at, counts, program, sites, stacks
 from matrices import matrix
 from profiles import launch_times, stored
@@ -62,6 +63,9 @@ def test_virtual_threads(shell, cuda, modern_program):
     shell.profile("java", "--fold", "sites.Gpu", *modern_program("VirtualThreads"))
     expected = {at("VirtualThreads.work", mark): 1000 for mark in ("before-yield", "after-yield")}
     assert Counter(sites(shell, "op = 'launch'")) == expected
+    launchers = "SELECT threads.name FROM calls JOIN threads USING (thread) WHERE op = 'launch'"
+    names = {name for (name,) in open_run(shell.folder / "run.iprof").query(launchers)}
+    assert all(name is None or name.startswith("ForkJoinPool") for name in names)
 
 
 def test_foreign_function_calls(shell, cuda, java_25):

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from interop_prof import open_run
 from windows.services import CUDA, OPENCL, Service, Window, codes, line_of, window_of
 
 
@@ -27,6 +28,8 @@ def test_each_window_has_the_launches_made_in_it_and_no_others(shell, cuda, tool
         assert lines(report) == {line_of("launch"): count, line_of("graph"): 6}
         assert report["devices"] and report["processes"][0]["runtime"] == "jvm"
         assert "CudaService" in report["command"]
+        callers = "SELECT DISTINCT threads.name FROM calls JOIN threads USING (thread)"
+        assert open_run(shell.folder / "run.iprof").query(callers) == [("main",)]
     assert service.ask("stop") == 0 or not cuda
     service.ends_well()
 

@@ -78,6 +78,11 @@ public class OpenCLMistakes {
                 if (kernel("stroe") == null) System.exit(1);
             }
             case "misspelt-and-closed" -> misspellAndClose();
+            case "got-over" -> {
+                if (kernel("stroe") == null) work();
+                close();
+                System.exit(1);
+            }
             case "no-accelerator" -> {
                 cl_platform_id[] platform = new cl_platform_id[1];
                 clGetPlatformIDs(1, platform, null);
