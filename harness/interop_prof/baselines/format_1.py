@@ -5,15 +5,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from interop_prof.analysis.commands.calls import Call, Calls, Texts, texts_by_process
+from interop_prof.analysis.commands.calls import MOST_CACHED, Call, Calls, Texts, texts_by_process
 from interop_prof.analysis.commands.memory import AddressSpace
 from interop_prof.analysis.run import Analysis
 from interop_prof.baselines.arguments import Numbering, read_arguments
 from interop_prof.baselines.sequences import ORDERED, Catalogue, Sequence
 from interop_prof.baselines.steps import Masks, Step
 from interop_prof.baselines.work import failure_step, graph_steps, work_step
-
-MOST_CACHED = 20_000
 
 
 @dataclass

@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from interop_prof.analysis.commands.calls import (
+    MOST_CACHED,
     Call,
     Calls,
     Command,
@@ -26,7 +27,6 @@ from interop_prof.baselines.strands import Shared, Strand, buffer_step
 from interop_prof.baselines.streams import Stream
 from interop_prof.baselines.work import failure_step
 
-MOST_CACHED = 20_000
 StreamKey = tuple[int | None, str, int]
 """A section, an API and a stream."""
 

@@ -28,7 +28,7 @@ def work_step(call: Call, parts: Sequence[Work], texts: Texts) -> Step:
         return step_of(
             "kernel",
             texts.get(work.kernel or call.kernel, "unnamed"),
-            sizes | {"shared": work.shared or None},
+            sizes | {"shared": work.dynamic_shared or None},
         )
     if work.op == "copy":
         return step_of("copy", work.direction or "unknown", size)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import chain, groupby
 from pathlib import Path
 from string import Template
@@ -14,7 +14,10 @@ from interop_prof import runtimes
 from interop_prof.runfile.sql import Connection, statements
 
 QUERIES = statements("calls", Path(__file__).parent)
-SLICE = 50_000
+SLICE = 100_000
+MOST_CACHED = 20_000
+"""How many distinct calls are kept, by this and by each of its readers."""
+Numbers = np.ndarray[Any, Any]
 Texts = dict[int | None, str]
 
 
@@ -36,7 +39,7 @@ class Work(NamedTuple):
     block_x: int | None
     block_y: int | None
     block_z: int | None
-    shared: int | None
+    dynamic_shared: int | None
 
 
 class Command(NamedTuple):
@@ -84,6 +87,13 @@ class Call:
     commands: tuple[Command, ...]
 
 
+_COLUMNS = {
+    "call": ", ".join(field.name for field in fields(Call)[1:-3]),
+    "work": ", ".join(Work._fields),
+    "command": ", ".join(Command._fields),
+}
+
+
 class Calls:
     """Each pass gives every call with its start and end. A process's calls come together."""
 
@@ -100,10 +110,10 @@ class Calls:
         if is_narrowed:
             run.execute(QUERIES["choose"])
             placed = Template(QUERIES["chosen"]).safe_substitute(sections=placed)
-        self._run = run
-        self._query = Template(
-            Template(QUERIES["slice"]).safe_substitute(placed=placed, work=work, wanted=wanted)
-        )
+        columns = {f"{kind}_columns": names for kind, names in _COLUMNS.items()}
+        query = Template(QUERIES["slice"]).safe_substitute(columns, placed=placed, work=work, wanted=wanted)
+        self._run, self._work, self._query = run, work, Template(query)
+        self._known: dict[int, Call] = {}
 
     def __iter__(self) -> Iterator[tuple[Call, int, int]]:
         return chain.from_iterable(map(self._slice, self._bounds()))
@@ -113,9 +123,8 @@ class Calls:
         for process, own in groupby(rows, lambda row: row[0]):
             _, since, counts, lowest, highest, longest = (np.array(each) for each in zip(*own, strict=True))
             firsts = np.flatnonzero(np.diff((np.cumsum(counts) - counts) // SLICE, prepend=-1)).tolist()
-            allocating = since + 2**24 + np.array([each or 0 for each in longest])
             for first, end in zip(firsts, [*firsts[1:], len(since)], strict=True):
-                reach = int(np.argmax(allocating > since[first]))  # An allocation may have begun earlier.
+                reach = int(np.argmax(since + 2**24 + longest > since[first]))  # For an earlier allocation.
                 yield {
                     "process": process,
                     "earliest": since[reach],
@@ -126,31 +135,49 @@ class Calls:
                 }
 
     def _slice(self, bounds: dict[str, int]) -> Iterator[tuple[Call, int, int]]:
-        rows = self._run.execute(self._query.substitute(bounds)).fetchall()
-        calls = [Call(*row[:-5], _work(*row[-5:-3]), tuple(_commands(row[-3] or ()))) for row in rows]  # type: ignore[call-arg]
-        which = np.repeat(np.arange(len(rows)), [len(row[-1]) for row in rows])
-        starts, ends = (
-            np.fromiter(chain.from_iterable(row[at] for row in rows), np.int64) for at in (-2, -1)
-        )
-        order = np.argsort(starts, kind="stable")
-        return zip(
-            map(calls.__getitem__, which[order].tolist()),
-            starts[order].tolist(),
-            ends[order].tolist(),
-            strict=True,
-        )
+        rows = self._run.execute(self._query.substitute(bounds)).fetchnumpy()
+        order = np.argsort(rows["start_ns"], kind="stable")
+        starts, ends, keys, sections, shapes = (np.asarray(column)[order] for column in rows.values())
+        if len(self._known) > MOST_CACHED:
+            self._known.clear()
+        new = [
+            at
+            for at in np.unique(shapes, return_index=True)[1].tolist()
+            if int(shapes[at]) not in self._known
+        ]
+        self._known |= zip(shapes[new].tolist(), self._read(bounds, keys[new], sections[new]), strict=True)
+        return zip(map(self._known.__getitem__, shapes.tolist()), starts.tolist(), ends.tolist(), strict=True)
+
+    def _read(self, bounds: dict[str, int], keys: Numbers, sections: Numbers) -> Iterator[Call]:
+        def rows(kind: str, table: str, order: str) -> dict[int, list[tuple[Any, ...]]]:
+            query = Template(QUERIES["shapes"]).substitute(
+                bounds, columns=_COLUMNS[kind], table=table, order=order
+            )
+            found = defaultdict(list)
+            for row in self._run.execute(query).fetchall():
+                found[row[0]].append(row[1:])
+            return found
+
+        if not len(keys):
+            return
+        self._run.register("new_keys", {"key": keys})
+        calls, work = rows("call", "recorded.calls", "start_ns"), rows("work", self._work, "ALL")
+        commands = rows("command", "recorded.commands", "part")
+        for key, section in zip(keys.tolist(), sections.tolist(), strict=True):
+            details = (
+                (None if section < 0 else section),
+                tuple(map(Work._make, work[key])),
+                tuple(_commands(commands[key])),
+            )
+            yield Call(bounds["process"], *calls[key][0], *details)
 
 
-def _work(one: dict[str, Any] | None, several: list[dict[str, Any]] | None) -> tuple[Work, ...]:
-    return tuple(Work(**each) for each in several or ([one] if one else ()))
-
-
-def _commands(rows: Any) -> Iterator[Command]:
+def _commands(rows: list[tuple[Any, ...]]) -> Iterator[Command]:
     awaited: tuple[int, ...] = ()
-    for row in rows:
-        awaited += tuple(row["awaited"] or ())
-        if row["verb"] != "more":
-            yield Command(**row | {"awaited": awaited})
+    for command in map(Command._make, rows):
+        awaited += tuple(command.awaited or ())
+        if command.verb != "more":
+            yield command._replace(awaited=awaited)
             awaited = ()
 
 

@@ -1,40 +1,31 @@
 -- name: slices
 -- The calls of each 16 ms, which calls.py joins into slices.
 SELECT process, start_ns >> 24 << 24 AS since, count(*), min(correlation), max(correlation),
-       max(if(op = 'allocate', duration_ns, 0))
+       coalesce(max(duration_ns) FILTER (op = 'allocate'), 0)
 FROM recorded.calls WHERE start_ns IS NOT NULL GROUP BY ALL ORDER BY ALL;
 
 -- name: slice
--- The fields of `Call` in calls.py. A run repeats a few calls very often, so each distinct one comes once, with its
--- times. Memory is given out as its call returns, and may be taken back as soon as a free begins.
+-- A run repeats a few calls very often, so this gives only a hash of each, and `shapes` reads the distinct ones.
+-- Memory is given out as its call returns, and may be taken back as soon as a free begins.
 WITH own AS (
     SELECT * REPLACE (start_ns + if(op = 'allocate', coalesce(duration_ns, 0), 0) AS start_ns), start_ns + duration_ns AS end_ns
     FROM recorded.calls WHERE process = $process AND start_ns >= $earliest AND start_ns < $until
 ), slice AS (FROM own WHERE start_ns >= $since AND start_ns < $until), placed AS ($placed), work AS (
-    SELECT api, correlation, {
-        op: op::VARCHAR, direction: direction::VARCHAR, bytes: bytes, kernel: kernel, context: context, stream: stream,
-        buffer_offset: buffer_offset, source: source::VARCHAR, target: target::VARCHAR, global_x: global_x, global_y: global_y,
-        global_z: global_z, block_x: block_x, block_y: block_y, block_z: block_z, shared: dynamic_shared
-    } AS work
-    FROM $work WHERE process = $process AND correlation BETWEEN $lowest AND $highest
-), several AS (
-    SELECT api, correlation, list(work ORDER BY work) AS several
-    FROM work SEMI JOIN (FROM slice WHERE delivered > 1) USING (api, correlation) GROUP BY ALL
+    SELECT api, correlation, any_value(stream) AS stream, sum(hash($work_columns) >> 20)::UBIGINT AS work
+    FROM $work WHERE process = $process AND correlation BETWEEN $lowest AND $highest GROUP BY ALL
 ), commands AS (
-    SELECT api, correlation, list({
-        verb: verb, op: op, context: context, stream: stream, ordering: ordering, blocks: blocks, source: source,
-        source_offset: source_offset, target: target, target_offset: target_offset, bytes: bytes, event: event, awaited: awaited,
-        terms: terms, kernel: kernel, arguments: arguments, stack: stack
-    } ORDER BY part) AS commands
+    SELECT api, correlation, sum(hash($command_columns) >> 20)::UBIGINT AS commands
     FROM recorded.commands WHERE process = $process AND correlation BETWEEN $lowest AND $highest GROUP BY ALL
 )
-SELECT process, api::VARCHAR, thread, op::VARCHAR, stack, function, kernel, error, direction::VARCHAR, bytes, address,
-       memory::VARCHAR, arguments, section, work, several, commands, list(start_ns), list(coalesce(end_ns, start_ns))
-FROM placed LEFT JOIN commands USING (api, correlation) LEFT JOIN several USING (api, correlation)
-LEFT JOIN (FROM work ANTI JOIN several USING (api, correlation)) USING (api, correlation)
-WHERE (error IS NOT NULL OR commands IS NOT NULL OR work IS NOT NULL OR several IS NOT NULL
-       OR op IN ('allocate', 'free') AND status = 0 AND address != 0) AND ($wanted)
-GROUP BY ALL;
+SELECT start_ns, coalesce(end_ns, start_ns) AS end_ns, correlation::BIGINT * 2 + (api = 'cuda')::INT AS key, coalesce(section, -1) AS section,
+       hash(process, $call_columns, section, work, commands) AS shape
+FROM placed LEFT JOIN work USING (api, correlation) LEFT JOIN commands USING (api, correlation)
+WHERE (error IS NOT NULL OR commands IS NOT NULL OR work IS NOT NULL OR op IN ('allocate', 'free') AND status = 0 AND address != 0)
+  AND ($wanted);
+
+-- name: shapes
+SELECT correlation::BIGINT * 2 + (api = 'cuda')::INT AS key, $columns FROM $table
+WHERE process = $process AND correlation BETWEEN $lowest AND $highest AND key IN (SELECT key FROM new_keys) ORDER BY $order;
 
 -- name: choose
 CREATE TABLE IF NOT EXISTS internal.chosen_calls AS SELECT process, api, correlation FROM selected.submissions;

@@ -9,6 +9,7 @@ from string import Template
 from typing import NamedTuple
 
 from interop_prof.analysis.commands.calls import (
+    MOST_CACHED,
     Call,
     Calls,
     Command,
@@ -27,7 +28,6 @@ from interop_prof.runfile.sql import Connection, statements
 QUERIES = statements("search", Path(__file__).parent)
 MOST_IN_A_REPORT = 50_000
 """Commands. A summary must come quickly, so only the assertion searches a longer run to its end."""
-MOST_CACHED = 20_000
 ON_DEVICE = ("device", "array")
 
 

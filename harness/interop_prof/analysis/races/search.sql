@@ -3,7 +3,9 @@
 WITH touching AS (
     FROM recorded.commands
     WHERE verb IN ('work', 'node', 'declare') AND (op IN ('copy', 'memset', 'map', 'graph', 'free') OR op = 'allocate' AND ordering IS NOT NULL
-        OR op = 'launch' AND process IN (SELECT process FROM recorded.processes WHERE list_contains(recorded, 'calls.arguments')))
+        OR op = 'launch' AND process IN (
+            SELECT process FROM recorded.processes WHERE list_contains(recorded, 'calls.arguments')
+            INTERSECT SELECT process FROM recorded.calls WHERE op = 'allocate'))
 ), doubtful AS (
     SELECT process FROM touching GROUP BY process
     HAVING count(DISTINCT (api, stream)) FILTER (ordering IS NOT NULL) > 1
@@ -13,7 +15,7 @@ SELECT count(*), coalesce(bool_or(verb = 'gate' AND event = 0), false) FROM reco
 
 -- name: wanted
 -- Of the launches that have no command, only those of a legacy stream can order anything, and only if a blocking one is in use.
-commands IS NOT NULL OR op IN ('allocate', 'free') OR (process, api) IN ($with_blocking) AND (process, api, work.stream) NOT IN ($others)
+commands IS NOT NULL OR op IN ('allocate', 'free') OR (process, api) IN ($with_blocking) AND (process, api, stream) NOT IN ($others)
 
 -- name: with_blocking
 SELECT DISTINCT process, api::VARCHAR FROM recorded.commands WHERE ordering = 'blocking';
