@@ -11,3 +11,7 @@ class UsageError(ProfilerError):
     """The command line is wrong."""
 
     status = 2
+
+
+class OutOfMemoryError(ProfilerError):
+    pass

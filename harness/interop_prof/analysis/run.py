@@ -45,22 +45,28 @@ def analyse(
     folds: Sequence[str] = (),
     just_written: bool = False,
     with_command: bool = True,
+    is_frugal: bool = False,
 ) -> Iterator["Analysis"]:
-    """`path` is a run file or a spool, and `folds` are the prefixes of --fold."""
-    with open_run(path, just_written, with_command) as run:
-        yield Analysis(run, path, selection, folds)
+    """`path` is a run file or a spool, and `folds` are the prefixes of --fold.
+
+    A frugal analysis is for a verdict and one pass over the calls. It may run out of memory sooner.
+    """
+    with open_run(path, just_written, with_command, is_frugal) as run:
+        yield Analysis(run, path, selection, folds, is_frugal)
 
 
 class Analysis:
     """Works out each result when it is first asked for. Unless it says otherwise, it is the selection's."""
 
-    def __init__(self, run: Connection, path: Path, selection: Selection, folds: Sequence[str]) -> None:
+    def __init__(
+        self, run: Connection, path: Path, selection: Selection, folds: Sequence[str], is_frugal: bool = False
+    ) -> None:
         self.run, self.path, self.sites = run, path, Sites(run)
-        self.selection = selection
+        self.selection, self._is_frugal = selection, is_frugal
         self.window: Window | None = None
         select_everything(run, folds)
         if selection != EVERYTHING:
-            self.whole = measure(run)
+            self.whole = measure(run, is_frugal)
             self.window = self._narrow()
         self.selected = describe(selection, self.window)
         """The selection in words, or None for the whole run."""
@@ -98,7 +104,7 @@ class Analysis:
     @cached_property
     def totals(self) -> Profile:
         """The profile without its idle time and advice."""
-        return measure(self.run)
+        return measure(self.run, self._is_frugal)
 
     @cached_property
     def profile(self) -> Profile:

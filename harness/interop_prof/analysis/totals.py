@@ -20,16 +20,22 @@ _FIELDS = {
 }
 
 
-def measure(connection: Connection) -> Profile:
-    """The profile without its idle time and advice, which is enough for a verdict."""
+def measure(connection: Connection, is_frugal: bool = False) -> Profile:
+    """The profile without its idle time and advice, which is enough for a verdict.
+
+    A frugal one has no medians, which need every duration in memory.
+    """
 
     def value(hint: Any) -> Any:
+        query = QUERIES[_row_type(hint).__name__].replace(
+            "$median", "NULL" if is_frugal else "median(duration_ns)"
+        )
         with connection.cursor() as own:
-            rows: list[Any] = records(own, QUERIES[_row_type(hint).__name__], _row_type(hint))
+            rows: list[Any] = records(own, query, _row_type(hint))
         return rows if get_origin(hint) is list else next(iter(rows), None)
 
     with connection.cursor() as own:
         (command,) = own.execute("SELECT command FROM recorded.run").fetchall()[0]
     # Side by side, since on a small run each query takes longer to plan than to run.
-    values = side_by_side(value, [*_FIELDS.values()])
+    values = map(value, _FIELDS.values()) if is_frugal else side_by_side(value, [*_FIELDS.values()])
     return Profile(command=command, **dict(zip(_FIELDS, values, strict=True)))

@@ -24,7 +24,7 @@ WITH names AS (  -- One number for each text, since a million launches group muc
 ), parts AS (
     SELECT api, symbol, coalesce(replayed, false) AS was_replayed, count(*) AS count, count(duration_ns) AS timed,
            count(graph) AS in_graphs, sum(duration_ns) AS total_ns,
-           avg(duration_ns) AS mean_ns, median(duration_ns) AS median_ns, min(duration_ns) AS min_ns,
+           avg(duration_ns) AS mean_ns, $median AS median_ns, min(duration_ns) AS min_ns,
            max(duration_ns) AS max_ns, stddev_samp(duration_ns) AS stddev_ns,
            -- The configuration of the longest launch.
            arg_max([global_x, global_y, global_z], duration_ns) AS global_size,

@@ -11,7 +11,7 @@ from interop_prof.baselines.model import FORMAT, Baseline
 from interop_prof.baselines.parsing import read_baseline
 from interop_prof.baselines.sections import Observation
 from interop_prof.baselines.writing import baseline_text
-from interop_prof.errors import ProfilerError
+from interop_prof.errors import OutOfMemoryError, ProfilerError
 from interop_prof.files import draft_of
 
 MOST_RANGES = 100_000
@@ -46,36 +46,45 @@ def check(
         raise ProfilerError(
             f"{baseline_path} has no section for each range. Record it again with --each-range --update."
         )
-    with analyse(run_path, selection) as analysis:
-        analysis.refuse_if_empty()
-        judgement = analysis.judgement
-        reasons = "".join(f"\n{each.code}: {each.message}" for each in judgement.diagnostics)
-        if judgement.verdict != "complete":
-            consequence = "was not recorded" if update else f"cannot match {baseline_path}"
-            return Comparison(False, f"The run is {judgement.verdict}, so it {consequence}.{reasons}")
-        checked = f"{run_path}, {analysis.selected}," if analysis.selected else str(run_path)
-        ranges = _ranges(analysis) if each_range or (old and old.by_range) else {}
-        seen = old and Observation(analysis, old, ranges, baseline_path)
-        diff = seen.differences() if seen else []
-        diff = diff and [f"--- {baseline_path}", f"+++ {checked.removesuffix(',')}", *diff]
-        if update:
-            new = _next_baseline(analysis, old, update, bool(ranges))
-            seen = seen if seen and seen.suits(new) else Observation(analysis, new, ranges, baseline_path)
-            seen.record(new, update.only_bounds)
-            _write(new, baseline_path)
-            upgraded = f" It now has format {new.format}, which holds more." * bool(
-                old and old.format < new.format
-            )
-            changes = " This is what changed:" if diff else " No step changed." if old else ""
-            return Comparison(
-                True,
-                "\n".join([f"Recorded {baseline_path}: {seen.extent(new)}.{upgraded}{changes}", *diff])
-                + reasons,
-            )
-    assert old and seen
-    if diff:
-        return Comparison(False, "\n".join(diff) + reasons)
-    return Comparison(True, f"{checked} matches {baseline_path}: {seen.extent(old)}.")
+    try:
+        with analyse(run_path, selection, is_frugal=True) as analysis:
+            return _check(analysis, old, baseline_path, update, each_range)
+    except OutOfMemoryError:  # Many stacks, ranges or failures need more than many launches do.
+        with analyse(run_path, selection) as analysis:
+            return _check(analysis, old, baseline_path, update, each_range)
+
+
+def _check(
+    analysis: Analysis, old: Baseline | None, path: Path, update: Update | None, each_range: bool
+) -> Comparison:
+    analysis.refuse_if_empty()
+    judgement = analysis.judgement
+    reasons = [
+        f"{each.code}: {each.message}" for each in judgement.diagnostics if each.code != "races-unchecked"
+    ]
+    if judgement.verdict != "complete":
+        consequence = "was not recorded" if update else f"cannot match {path}"
+        return Comparison(
+            False, "\n".join([f"The run is {judgement.verdict}, so it {consequence}.", *reasons])
+        )
+    ranges = _ranges(analysis) if each_range or (old and old.by_range) else {}
+    seen = Observation(analysis, old, ranges, path) if old else None
+    checked = f"{analysis.path}, {analysis.selected}" if analysis.selected else str(analysis.path)
+    diff = seen.differences() if seen else []
+    diff = diff and [f"--- {path}", f"+++ {checked}", *diff]
+    if old and seen and not update:
+        matches = f"{checked}{',' * bool(analysis.selected)} matches {path}: {seen.extent(old)}."
+        return Comparison(not diff, "\n".join(diff + reasons) if diff else matches)
+    assert update
+    new = _next_baseline(analysis, old, update, bool(ranges))
+    seen = seen if seen and seen.suits(new) else Observation(analysis, new, ranges, path)
+    seen.record(new, update.only_bounds)
+    _write(new, path)
+    summary = f"Recorded {path}: {seen.extent(new)}."
+    if old:
+        summary += f" It now has format {new.format}, which holds more." * (old.format < new.format)
+        summary += " This is what changed:" if diff else " The run also matched the old one."
+    return Comparison(True, "\n".join([summary, *diff, *reasons]))
 
 
 def _has_content(path: Path) -> bool:

@@ -8,10 +8,11 @@ from itertools import accumulate, zip_longest
 import numpy as np
 
 from interop_prof.baselines.folding import fold
-from interop_prof.baselines.matching import unmatched
+from interop_prof.baselines.matching import distinct, unmatched
 from interop_prof.baselines.sequences import ANYWHERE, ORDERED, Catalogue, Sequence, tally
 from interop_prof.baselines.steps import Argument, Step, size_of, spelled
 from interop_prof.baselines.writing import lines
+from interop_prof.units import counted
 
 CONTEXT, MOST_LINES, MOST_SEQUENCES = 2, 40, 5
 WINDOW = 500
@@ -21,7 +22,7 @@ NOTHING = Sequence(ORDERED, np.empty(0, np.uint8))
 
 
 def differences(expected: list[Sequence], found: list[Sequence], catalogue: Catalogue) -> list[str]:
-    missing, extra = unmatched(expected, found, catalogue)
+    missing, extra = map(distinct, unmatched(expected, found, catalogue))
     shown: list[str] = []
     for _ in range(MOST_SEQUENCES):
         if not (missing or extra):
@@ -38,6 +39,10 @@ def differences(expected: list[Sequence], found: list[Sequence], catalogue: Cata
             else NOTHING
         )
         shown += [_heading(nearest, sequence, catalogue), *_diff(nearest, sequence, catalogue)]
+        if nearest.count > 1 or sequence.count > 1:
+            shown.append(
+                f"The same goes for {counted(max(nearest.count, sequence.count) - 1, 'more sequence')}."
+            )
         if (
             sequence.threads > 1
             and sequence.kind == ORDERED

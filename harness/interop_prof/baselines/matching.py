@@ -29,6 +29,14 @@ def unmatched(
     return missing, extra
 
 
+def distinct(sequences: list[Sequence]) -> list[Sequence]:
+    """Each with how many are like it."""
+    alike: dict[bytes, list[Sequence]] = defaultdict(list)
+    for sequence in sequences:
+        alike[_digest(sequence)].append(sequence)
+    return [replace(each[0], count=len(each)) for each in alike.values()]
+
+
 def _digest(sequence: Sequence) -> bytes:
     digest = blake2b(b"loose" if sequence.kind == ANYWHERE else b"")
     for start in range(0, len(sequence.steps), 1 << 20):

@@ -8,13 +8,16 @@ from pathlib import Path
 
 import duckdb
 
-from interop_prof.errors import ProfilerError
+from interop_prof.errors import OutOfMemoryError, ProfilerError
 from interop_prof.runfile import formats, sql
 from interop_prof.runfile.journal import read_journal
 from interop_prof.runfile.secrets import masked
 from interop_prof.runfile.signature import is_duckdb, refuse_a_log
 from interop_prof.runfile.write import RunWriter
 from interop_prof.spool.folder import is_spool
+
+FRUGAL = "SET memory_limit = '128MB'; SET threads = 2"
+"""Otherwise DuckDB keeps every block that it has read."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,9 @@ class Attached:
 
 
 @contextlib.contextmanager
-def open_run(path: Path, just_written: bool = False, with_command: bool = True) -> Iterator[sql.Connection]:
+def open_run(
+    path: Path, just_written: bool = False, with_command: bool = True, is_frugal: bool = False
+) -> Iterator[sql.Connection]:
     """A connection that reaches no other file. Its schema `recorded` has the run in the current format."""
     with reading(path), contextlib.ExitStack() as stack:
         if path.is_dir():
@@ -46,6 +51,8 @@ def open_run(path: Path, just_written: bool = False, with_command: bool = True) 
         else:
             connection = stack.enter_context(sql.connect())
             file = attach(connection, path, "file", just_written)
+            if is_frugal:
+                connection.execute(FRUGAL)
         queries = file.queries
         queries["run"] = _without_secrets(connection, queries["run"], with_command)
         views = (f"CREATE VIEW recorded.{table} AS {query};" for table, query in queries.items())
@@ -66,6 +73,10 @@ def reading(path: Path) -> Iterator[None]:
     """DuckDB checks each block as it reads it, so damage can show at any query."""
     try:
         yield
+    except (duckdb.OutOfMemoryException, MemoryError) as error:
+        raise OutOfMemoryError(
+            f"there is too little memory to read {path}. Raise this process's limit, or use a larger machine."
+        ) from error
     except duckdb.Error as error:
         reason = str(error).splitlines()[0]
         raise ProfilerError(f"{path} is damaged ({reason}). Copy it again, or record a new run.") from error

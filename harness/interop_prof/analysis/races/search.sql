@@ -1,17 +1,21 @@
 -- name: extent
 -- Work on one in-order stream cannot race, unless it is a graph's or its memory is freed without a wait.
-WITH touching AS (
-    FROM recorded.commands
-    WHERE verb IN ('work', 'node', 'declare') AND (op IN ('copy', 'memset', 'map', 'graph', 'free') OR op = 'allocate' AND ordering IS NOT NULL
-        OR op = 'launch' AND process IN (
-            SELECT process FROM recorded.processes WHERE list_contains(recorded, 'calls.arguments')
-            INTERSECT SELECT process FROM recorded.calls WHERE op = 'allocate'))
+WITH kinds AS MATERIALIZED (
+    SELECT process, api, stream, ordering, verb, op, blocks, count(*) AS count, bool_or(verb = 'gate' AND event = 0) AS is_hidden
+    FROM recorded.commands GROUP BY ALL
+), with_pointers AS (
+    SELECT process FROM recorded.processes SEMI JOIN (SELECT DISTINCT process FROM recorded.calls WHERE op = 'allocate') USING (process)
+    WHERE list_contains(recorded, 'calls.arguments')
 ), doubtful AS (
-    SELECT process FROM touching GROUP BY process
+    SELECT process FROM kinds
+    WHERE verb IN ('work', 'node', 'declare') AND (op IN ('copy', 'memset', 'map', 'graph', 'free')
+        OR op = 'allocate' AND ordering IS NOT NULL OR op = 'launch' AND process IN (FROM with_pointers))
+    GROUP BY process
     HAVING count(DISTINCT (api, stream)) FILTER (ordering IS NOT NULL) > 1
-        OR bool_or(ordering = 'out_of_order' OR verb = 'node' OR op = 'allocate' OR op = 'free' AND blocks = 'no')
+        OR bool_or(ordering = 'out_of_order' OR verb = 'node' OR op = 'free' AND blocks = 'no' AND ordering IS NULL)
+        OR bool_or(op = 'allocate') AND bool_or(op = 'free' AND ordering IS NULL)
 )
-SELECT count(*), coalesce(bool_or(verb = 'gate' AND event = 0), false) FROM recorded.commands SEMI JOIN doubtful USING (process);
+SELECT coalesce(sum(count), 0), coalesce(bool_or(is_hidden), false) FROM kinds SEMI JOIN doubtful USING (process);
 
 -- name: wanted
 -- Of the launches that have no command, only those of a legacy stream can order anything, and only if a blocking one is in use.
