@@ -22,7 +22,7 @@ COMMANDS = {
     "report": f"--format --table -o --fold --no-command-line {SELECTION}",
     "query": f"--format --fold {SELECTION}",
     "diff": f"--fail-above --fail-slower --format -o --fold {SELECTION}",
-    "check": f"--update {SELECTION}",
+    "check": f"--update --each-range --ignore --bounds {SELECTION}",
     "audit": "--headers --accept --format",
     "merge": "-o --force --quiet",
     "env": f"--plain --standby {RECORDING}",
@@ -35,6 +35,7 @@ PYTHON = """Block Call CallSite Copies Diagnostic Exit FailedCalls Kernel Kernel
     ProfilerError Range Run Synchronisations assert_audit_passes open_run record
     run_command run_dotnet run_java"""
 RUN_MEMBERS = """assert_copies assert_driver_errors assert_launches assert_matches_baseline assert_no_leaks
+    assert_no_races
     assert_peak_memory assert_synchronisations call_counts copies diagnostics elapsed_ns exit failed_calls
     kernels last_call launches leaked_handles leaks path peak_bytes query ranges select stderr stdout
     synchronisations timed_out verdict"""

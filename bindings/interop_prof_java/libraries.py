@@ -48,8 +48,11 @@ LAUNCHERS = (
     "worker.org.gradle.process.internal.worker.GradleWorkerMain.main",
 )
 
-HOUSEKEEPING = r"^org\.jocl\.CL\W.*\brun$"
-"""JOCL waits for each non-blocking transfer on a thread of its own, and then lets go of the buffer."""
+HOUSEKEEPING = r"^org\.jocl\.CL\W.*\brun$|^\(JVM has ended\)$"
+"""JOCL waits for each non-blocking transfer on a thread of its own, and then lets go of the buffer.
+
+That thread is a daemon, and so it may outlive the JVM.
+"""
 DISPATCHERS = (
     r"^(java\.util\.concurrent\.(ThreadPoolExecutor|ForkJoin)|java\.lang\.VirtualThread|jdk\.internal\.vm\.Continuation"
     r"|kotlinx?\.coroutines|scala\.concurrent|io\.netty|akka|org\.apache\.pekko|cats\.effect|zio\.)"

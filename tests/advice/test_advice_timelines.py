@@ -8,6 +8,7 @@ from interop_prof import runtimes
 from interop_prof.analysis.advice.rules import RULES
 from interop_prof.analysis.failures.kinds import KINDS
 from interop_prof.analysis.fixes import fix_for
+from interop_prof.analysis.races.advice import FIXES
 from interop_prof.analysis.run import analyse
 from interop_prof.analysis.selection import Selection
 from interop_prof.reports.json_report import document
@@ -207,4 +208,4 @@ def test_every_rule_has_a_fix_for_each_api_and_a_section():
 def test_fixes_name_only_rules_and_kinds_of_failure():
     for runtime in runtimes.installed().values():
         codes = {code for fixes in tomllib.loads(runtime.fixes.read_text()).values() for code in fixes}
-        assert codes and codes <= {rule.code for rule in RULES} | KINDS.keys() | {"kernel-lines"}
+        assert codes and codes <= {rule.code for rule in RULES} | KINDS.keys() | {"kernel-lines", *FIXES}

@@ -13,11 +13,19 @@ def check(shell, *options):
 
 
 def record(shell, *command):
-    """The baseline's lines, without its header."""
+    """The baseline's lines, without its header, and without the modules' hashes."""
     shell.run(*shell.profiling("exec", *command))
     assert check(shell, "--update").status == 0
     assert check(shell).status == 0
-    return (shell.folder / "a.baseline").read_text().partition("\n\n")[2].splitlines()
+    return lines_of(shell)
+
+
+def lines_of(shell):
+    return (
+        re.sub(r" module=\w{8}", "", (shell.folder / "a.baseline").read_text())
+        .partition("\n\n")[2]
+        .splitlines()
+    )
 
 
 def edit(shell, pattern, replacement):
@@ -25,23 +33,107 @@ def edit(shell, pattern, replacement):
     file.write_text(re.sub(pattern, replacement, file.read_text(), count=1))
 
 
-def test_a_sequence_for_each_thread_and_stream(shell, cuda):
+def test_a_sequence_for_each_stream(shell, cuda):
     assert record(shell, "--capture-args", *scenario("everything")) == [
         "sequence",
-        "  failed cuModuleGetFunction error=CUDA_ERROR_NOT_FOUND",
-        "",
-        "sequence",
-        "  kernel spin grid=1 block=1 args=(0x00000000000f4240)",
-        "  kernel spin grid=1 block=1 args=(0x00000000000f4240)",
-        "",
-        "sequence",
-        "  memset bytes=4096 at=alloc1",
-        "  copy HtoD bytes=1000 at=alloc1",
-        "  copy HtoD bytes=512 at=alloc1",
-        "  copy DtoD bytes=1024 at=alloc2",
+        "  buffer alloc1 bytes=4096",
+        "  memset bytes=4096 to=alloc1 value=0x00 blocking=yes",
+        "  copy HtoD bytes=1000 to=alloc1 blocking=yes",
+        "  buffer alloc2 kind=pinned bytes=512",
+        "  copy HtoD bytes=512 from=alloc2 to=alloc1 blocking=yes",
+        "  buffer alloc3 bytes=1024",
+        "  copy DtoD bytes=1024 from=alloc1 to=alloc3 blocking=yes",
         '  kernel "tiles::reverse<float, 64>" grid=3,2 block=64 shared=128 args=(alloc1)',
-        "  copy DtoH bytes=256 at=alloc2",
+        "  copy DtoH bytes=256 from=alloc3 blocking=yes",
+        "",
+        "sequence",
+        "  stream flags=non-blocking",
+        "  kernel spin grid=1 block=1 args=(0x00000000000f4240)",
+        "  kernel spin grid=1 block=1 args=(0x00000000000f4240)",
+        "",
+        "anywhere",
+        "  failed cuModuleGetFunction error=CUDA_ERROR_NOT_FOUND",
+        "  synchronise for=context",
     ]
+
+
+FORMAT_1 = """interop-prof baseline 1 with arguments
+
+sequence
+  failed cuModuleGetFunction error=CUDA_ERROR_NOT_FOUND
+
+sequence
+  kernel spin grid=1 block=1 args=(0x00000000000f4240)
+  kernel spin grid=1 block=1 args=(0x0000000000??4240)
+
+sequence
+  memset bytes=4096 at=alloc1
+  copy HtoD bytes=1000 at=alloc1
+  copy HtoD bytes=512 at=alloc1
+  copy DtoD bytes=1024 at=alloc2
+  kernel "tiles::reverse<float, 64>" grid=3,2 block=64 shared=128 args=(alloc1)
+  copy DtoH bytes=256 at=alloc2
+"""
+
+
+def test_format_1_compares_what_it_did_until_an_update(shell, cuda):
+    (shell.folder / "a.baseline").write_text(FORMAT_1)
+    shell.run(*shell.profiling("exec", "--capture-args", *scenario("everything")))
+    assert check(shell).stdout == "run.iprof matches a.baseline: 9 steps.\n"
+    edit(shell, "at=alloc2", "at=alloc1")
+    assert "at is alloc2, not alloc1" in check(shell).stdout
+    outcome = check(shell, "--update")
+    assert "It now has format 2" in outcome.stdout and "+  copy DtoD bytes=1024 at=alloc2" in outcome.stdout
+    assert lines_of(shell).count("  kernel spin grid=1 block=1 args=(0x0000000000??4240)") == 2
+
+
+def test_an_update_says_what_changed(shell, cuda):
+    record(shell, *scenario("queued", 3))
+    assert check(shell, "--update").stdout.endswith("The run also matched the old one.\n")
+    shell.run(*shell.profiling("exec", *scenario("queued", 4)))
+    outcome = check(shell, "--update")
+    assert (outcome.status, "kernel spin was added" in outcome.stdout, check(shell).status) == (0, True, 0)
+
+
+def test_a_kind_of_field_can_be_left_out(shell, cuda):
+    record(shell, *scenario("queued", 1))
+    edit(shell, r"module=\w+", "module=00000000")
+    assert "module is" in check(shell).stdout
+    edit(shell, "\n", "\nignore module\n")
+    assert check(shell).status == 0
+    assert check(shell, "--update", "--ignore", "block").status == 0
+    assert (shell.folder / "a.baseline").read_text().splitlines()[1:] == [
+        "ignore block module",
+        "",
+        "sequence",
+        "  kernel spin grid=1",
+    ]
+    assert "no `modul` to ignore" in check(shell, "--update", "--ignore", "modul").stderr
+    assert "add --update" in check(shell, "--ignore", "module").stderr
+
+
+def test_bounds_stand_in_for_sequences(shell, cuda):
+    shell.run(*shell.profiling("exec", *scenario("everything")))
+    assert check(shell, "--update", "--bounds").stdout.startswith("Recorded a.baseline: 7 bounds.")
+    assert lines_of(shell) == [
+        "at most 3 launches",
+        "at most 4 copies",
+        "at most 2792 bytes copied",
+        "at most 1 synchronisations",
+        "at most 3 allocations",
+        "at most 5632 bytes at peak",
+        "at most 1 failed calls",
+    ]
+    edit(shell, "at most 3 launches", "at most 1,000 launches\nat least 2 launches of spin")
+    shell.run(*shell.profiling("exec", *scenario("queued", 1000)))
+    assert check(shell).status == 0
+    shell.run(*shell.profiling("exec", *scenario("queued", 1001)))
+    outcome = check(shell)
+    assert (outcome.status, "expected at most 1000 launches, found 1,001" in outcome.stdout) == (1, True)
+    shell.run(*shell.profiling("exec", *scenario("queued", 1)))
+    assert "expected at least 2 launches of spin, found 1" in check(shell).stdout
+    assert check(shell, "--update").status == 0
+    assert lines_of(shell)[:2] == ["at most 1000 launches", "at least 1 launches of spin"]
 
 
 def test_arguments_are_recorded_only_on_request(shell, cuda):
@@ -58,9 +150,10 @@ def test_a_run_without_arguments_cannot_pass_for_one_with_them(shell, cuda):
         assert (outcome.status, "--capture-args" in outcome.stderr) == (125, True)
 
 
-def test_a_million_launches_on_eight_threads_are_four_lines(shell, cuda):
+def test_a_million_launches_on_eight_threads_are_five_lines(shell, cuda):
     assert record(shell, "--capture-args", *scenario("threads", 125_000)) == [
         "sequence x8",
+        "  stream flags=non-blocking",
         "  repeat 125000",
         "    kernel spin grid=1 block=1 args=(0x0000000000000000)",
         "  end",
@@ -68,14 +161,15 @@ def test_a_million_launches_on_eight_threads_are_four_lines(shell, cuda):
 
 
 def test_a_graph(shell, cuda):
-    kernel = "      kernel spin grid=1 block=1"
     lines = [
+        "  stream flags=non-blocking",
+        "  buffer alloc1 bytes=4096",
         "  repeat 5",
         "    graph nodes=4",
+        "    memset bytes=4096 to=alloc1 value=0x00",
         "    repeat 3",
-        kernel,
+        "      kernel spin grid=1 block=1 after=1",
         "    end",
-        "    memset bytes=4096",
         "  end",
     ]
     assert record(shell, *scenario("graph")) == ["sequence", *lines]
@@ -103,8 +197,12 @@ def test_pointer_arrays_and_packed_buffers_read_the_same_and_masks_last(shell, m
     )
     assert record(shell, "--capture-args", *scenario("arguments")) == [
         "sequence",
+        "  buffer alloc1 bytes=4096",
         f"  kernel scale grid=1 block=16 {values}",
         f"  kernel scale grid=2 block=8 {values}",
+        "",
+        "anywhere",
+        "  buffer bytes=64",
     ]
 
 
@@ -129,17 +227,20 @@ def test_a_short_buffer_is_named(shell, masked):
 def test_opencl(shell, opencl):
     lines = record(shell, "--capture-args", *opencl_scenario("buffers"))
     assert lines[1:] == [
-        "  memset bytes=4096 at=alloc1",
-        "  copy HtoD bytes=1000 at=alloc1",
-        "  copy HtoD bytes=64 at=alloc1",
+        "  stream",
+        "  buffer alloc1 bytes=4096",
+        "  memset bytes=4096 to=alloc1 value=0x00000000",
+        "  copy HtoD bytes=1000 to=alloc1",
+        "  copy HtoD bytes=64 to=alloc1 extent=8,4,2 blocking=yes",
         "  kernel work grid=4 block=16 args=(alloc1, 0x00000000)",
         "  kernel work global=32,3 args=(alloc1, 0x00000000, offset:8:0)",
-        "  copy DtoD bytes=512 at=alloc2",
-        "  copy DtoD bytes=64 at=alloc2",
-        "  map bytes=300",
-        "  unmap bytes=300",
-        "  copy DtoH bytes=64 at=alloc2",
-        "  copy DtoH bytes=256 at=alloc2+128",
+        "  buffer alloc2 bytes=4096",
+        "  copy DtoD bytes=512 from=alloc1 to=alloc2",
+        "  copy DtoD bytes=64 from=alloc1 to=alloc2 extent=8,4,2",
+        "  map bytes=300 from=alloc2 flags=read blocking=yes",
+        "  unmap bytes=300 to=alloc2",
+        "  copy DtoH bytes=64 from=alloc2 extent=8,4,2",
+        "  copy DtoH bytes=256 from=alloc2+128 blocking=yes",
     ]
 
 
@@ -158,7 +259,7 @@ def test_an_empty_or_partial_run_never_passes_and_is_never_recorded(
             True,
             True,
         )
-    assert (shell.folder / "a.baseline").read_text().splitlines()[2:] == lines
+    assert lines_of(shell) == lines
 
 
 def test_a_missing_baseline_and_another_file(shell, double):
@@ -173,7 +274,7 @@ def test_a_missing_baseline_and_another_file(shell, double):
 def test_memory_of_unknown_origin_is_numbered_too(shell, cuda):
     options = ["--capture-args", "--capture-range", "profiler-api"]
     assert record(shell, *options, *scenario("unknown-memory"))[1:] == [
-        "  copy HtoD bytes=64 at=address1",
+        "  copy HtoD bytes=64 to=address1 blocking=yes",
         "  kernel add grid=1 block=1 args=(0x00000000, address1, address2, address1)",
     ]
     shell.run(*shell.profiling("exec", *options, *scenario("unknown-memory", 1)))
@@ -181,7 +282,13 @@ def test_memory_of_unknown_origin_is_numbered_too(shell, cuda):
 
 
 def test_a_graph_launch_keeps_its_place_in_its_stream(shell, cuda):
-    lines = ["sequence x2", "  memset bytes=8", "  graph nodes=1", "  kernel spin grid=1 block=1"]
+    work = [
+        "  buffer alloc1 bytes=8",
+        "  memset bytes=8 to=alloc1 value=0x00",
+        "  graph nodes=1",
+        "  kernel spin grid=1 block=1",
+    ]
+    lines = ["sequence", *work, "", "sequence", "  stream flags=non-blocking", *work]
     assert record(shell, *scenario("graph-among-launches")) == lines
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from conformance.bindings import BASELINES, CUDA, MANAGEDCUDA, OPENCL
+from interop_prof.baselines.checking import check
 from matrices import matrix
 
 CUDA_SCENARIOS = [
@@ -25,6 +26,9 @@ needs_managedcuda = pytest.mark.skipif(
 
 def conforms(run, baseline):
     run.assert_matches_baseline(BASELINES / f"{baseline}.baseline")
+    released = check(run.path, BASELINES / f"format-1/{baseline}.baseline")  # No option ever records these.
+    assert released.passed, released.message
+    run.assert_no_races()
     assert run.stdout == "PASSED\n"
 
 

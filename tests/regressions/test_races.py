@@ -2,8 +2,9 @@
 
 import pytest
 
+from interop_prof import open_run
 from matrices import matrix
-from regressions.marked import APIS, Program, alarms, profile
+from regressions.marked import APIS, Program, alarms, java, profile
 
 pytestmark = pytest.mark.usefixtures("gpu_turn")
 
@@ -65,3 +66,18 @@ def test_a_corrected_twin_raises_no_alarm(run, race):
 @matrix(("binding", "name"), CORRECT, quick=[("JOCL", "scalar-offset")])
 def test_a_correct_program_raises_no_alarm(run, name):
     assert run(name) == []
+
+
+def test_the_assertion_names_a_race_and_proves_nothing_without_arguments(shell, opencl):
+    program = PROGRAMS["JOCL"]
+
+    def assert_no_races(*arguments, capture=True):
+        profile(shell, java(program.name), "write-read", *arguments, capture=capture)
+        open_run(shell.folder / "run.iprof").assert_no_races()
+
+    assert_no_races("ordered")
+    with pytest.raises(AssertionError, match="Expected no races, found 1 pair") as caught:
+        assert_no_races("racing")
+    assert all(program.is_named(f"write-read {which}", str(caught.value)) for which in (1, 2))
+    with pytest.raises(AssertionError, match="capture_args=True"):
+        assert_no_races("racing", capture=False)

@@ -10,7 +10,7 @@ import numpy as np
 from interop_prof.baselines.folding import fold
 from interop_prof.baselines.matching import distinct, unmatched
 from interop_prof.baselines.sequences import ANYWHERE, ORDERED, Catalogue, Sequence, tally
-from interop_prof.baselines.steps import Argument, Step, size_of, spelled
+from interop_prof.baselines.steps import DECLARATIONS, Argument, Step, size_of, spelled
 from interop_prof.baselines.writing import lines
 from interop_prof.units import counted
 
@@ -77,13 +77,21 @@ def _heading(expected: Sequence, found: Sequence, catalogue: Catalogue) -> str:
     old, new = (
         catalogue.steps[each.steps[index]] if index < len(each.steps) else None for each in (expected, found)
     )
-    site, is_missing = catalogue.site(found, index), _is_missing(old, new, fewer)
+    is_missing = _is_missing(old, new, fewer)
+    site = catalogue.site(found, _next_command(found, index, catalogue) if is_missing else index)
     where = [] if _is_loose(expected) or _is_loose(found) else [f"step {index + 1:,}"]
     where += [f"{'near' if is_missing else 'at'} {site}"] if site and (where or not is_missing) else []
     what = _explain(old, new, fewer)
     module = dict(new.fields).get("module", "") if new and "module is" in what else ""
     built = f". The module was built at {catalogue.builds[module]}" if module in catalogue.builds else ""
     return f"@@ {', '.join(where) or 'outside any sequence'}: {what}{built} @@"
+
+
+def _next_command(found: Sequence, index: int, catalogue: Catalogue) -> int:
+    """A declaration has the line that made its buffer, which is not near."""
+    while index < len(found.steps) and catalogue.steps[found.steps[index]].kind in DECLARATIONS:
+        index += 1
+    return index
 
 
 def _is_missing(old: Step | None, new: Step | None, fewer: int) -> bool:

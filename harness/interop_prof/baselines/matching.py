@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 from hashlib import blake2b
+from itertools import pairwise
 
 import numpy as np
 
+from interop_prof.baselines.folding import Numbers
 from interop_prof.baselines.sequences import ANYWHERE, ORDERED, Catalogue, Sequence
-from interop_prof.baselines.steps import Step
+from interop_prof.baselines.steps import DECLARATIONS, Step, blurred
 
 
 def unmatched(
@@ -21,6 +23,10 @@ def unmatched(
         )
     extra = [sequence for sequence in found if not ((alike := waiting[_digest(sequence)]) and alike.pop())]
     missing = [sequence for alike in waiting.values() for sequence in alike]
+    for sequence in [each for each in extra if each.tasks]:
+        if twin := next((each for each in missing if _has_tasks_of(sequence, each, catalogue)), None):
+            missing.remove(twin)
+            extra.remove(sequence)
     before, after = ([each for each in side if each.kind != ANYWHERE] for side in (missing, extra))
     if _is_dealt_differently(before, after, catalogue):
         return [each for each in missing if each.kind == ANYWHERE], [
@@ -44,6 +50,27 @@ def _digest(sequence: Sequence) -> bytes:
     return digest.digest()
 
 
+def _has_tasks_of(found: Sequence, expected: Sequence, catalogue: Catalogue) -> bool:
+    """Whether it is made of the same tasks, each whole, in another order."""
+
+    def commands(steps: Numbers) -> tuple[Step, ...]:
+        return tuple(
+            blurred(step)
+            for step in map(catalogue.steps.__getitem__, steps.tolist())
+            if step.kind not in DECLARATIONS
+        )
+
+    if len(found.steps) != len(expected.steps) or catalogue.contents(found) != catalogue.contents(expected):
+        return False
+    wanted, done = commands(expected.steps), 0
+    tasks = Counter(commands(found.steps[start:end]) for start, end in pairwise([*found.tasks, None]))
+    lengths = sorted(set(map(len, tasks)) - {0}, reverse=True)
+    while task := next((each for size in lengths if tasks[each := wanted[done : done + size]] > 0), None):
+        tasks[task] -= 1
+        done += len(task)
+    return done == len(wanted) and wanted != commands(found.steps)
+
+
 def _is_dealt_differently(missing: list[Sequence], extra: list[Sequence], catalogue: Catalogue) -> bool:
     """Whether threads that share a stream did the same work as before, in other shares or turns.
 
@@ -62,7 +89,7 @@ def _together(contents: list[tuple[str, dict[Step, int]]]) -> Counter[Step]:
     total: Counter[Step] = Counter()
     for _, counts in contents:
         for step, count in counts.items():
-            if step.kind in ("stream", "buffer"):
+            if step.kind in DECLARATIONS:
                 total[step] = 1
             else:
                 total[replace(step, fields=tuple(each for each in step.fields if each[0] != "step"))] += count

@@ -62,23 +62,23 @@ def read_sections(
 
     def read() -> Iterator[_Reader]:
         for process, own in groupby(calls, lambda each: each[0].process):
-            place = partial(analysis.sites.place, process)
-            yield _Reader(backgrounds[process], Shared(catalogue, place, {}), with_arguments).through(own)
+            shared = Shared(catalogue, partial(analysis.sites.place, process), {})
+            yield _Reader(backgrounds[process], shared, with_arguments).through(own)
 
     readers = list(read())
     if sum(reader.must_read_again() for reader in readers):
         readers.clear()
         readers += read()
-    sections: dict[int, list[Sequence]] = defaultdict(list)
-    loose: dict[int, array[int]] = defaultdict(lambda: array("I"))
-    for section, strand, threads in (each for reader in readers for each in reader.strands()):
-        if section is not None and strand.kind == ANYWHERE:
+    sections: dict[int | None, list[Sequence]] = defaultdict(list)
+    loose: dict[int | None, array[int]] = defaultdict(lambda: array("I"))
+    for reader in readers:
+        for section, sequence in reader.sequences():
+            sections[section].append(sequence)
+        for section, strand in reader.loose.items():
             loose[section] += strand.entries
-        elif section is not None and strand.entries:
-            sections[section].append(catalogue.observed(strand.kind, strand.entries, threads))
     for section, entries in loose.items():
         sections[section] += [catalogue.observed(ANYWHERE, entries)] if entries else []
-    return sections
+    return {section: sequences for section, sequences in sections.items() if section is not None}
 
 
 def _backgrounds(analysis: Analysis, catalogue: Catalogue) -> dict[int, Background]:
@@ -109,7 +109,7 @@ class _Reader:
         )
         self._streams: dict[StreamKey, Stream] = {}
         self._of_section: dict[int | None, list[Stream]] = defaultdict(list)
-        self._loose: dict[int | None, Strand] = defaultdict(lambda: Strand(ANYWHERE, shared))
+        self.loose: dict[int | None, Strand] = defaultdict(lambda: Strand(ANYWHERE, shared))
         self._headings: dict[tuple[str, int], Placed] = {}
         self._events: dict[int, Mark | str] = {}
         self._shortcuts: dict[Call, tuple[Stream, array[int], int, str]] = {}
@@ -134,7 +134,7 @@ class _Reader:
     def must_read_again(self) -> bool:
         """Notes what the reading has found, and says whether that would have changed it."""
         kinds = {
-            key: each.true_kind(self._first_thread, self._shared.catalogue)
+            key: each.true_kind(self._first_thread)
             for key, each in self._streams.items()
             if each.kind == ORDERED
         }
@@ -145,16 +145,18 @@ class _Reader:
         self._background.busy_sections = busy | {key[0] for key in self._background.kinds}
         return bool(self._background.kinds or busy & self._with_context_waits - {None})
 
-    def strands(self) -> Iterator[tuple[int | None, Strand, int]]:
-        yield from ((section, strand, 1) for section, strand in self._loose.items())
+    def sequences(self) -> Iterator[tuple[int | None, Sequence]]:
         for stream in self._streams.values():
-            yield from ((stream.section, strand, len(stream.threads)) for strand in stream.strands.values())
+            for strand in (each for each in stream.strands.values() if each.entries):
+                sequence = self._shared.catalogue.observed(strand.kind, strand.entries)
+                sequence.threads, sequence.tasks = len(stream.threads), stream.tasks(self._first_thread)
+                yield stream.section, sequence
 
     def _read(self, call: Call, start: int, end: int) -> None:
         self._first_thread = self._first_thread or call.thread
         space, changes = self._describer.space, self._describer.space.changes
         if call.error:
-            self._loose[call.section].add(failure_step(call, self._background.texts), call.stack)
+            self.loose[call.section].add(failure_step(call, self._background.texts), call.stack)
         if call.op == "allocate" and (memory := space.follow(call)):
             self._shared.unused[memory] = call.section
         # The runtime API may do a call's work in several calls of the driver. They make one step.
@@ -181,12 +183,11 @@ class _Reader:
             self._headings[call.api, command.stream] = step_of("stream", "", terms), command.stack
         elif command.verb == "gate" and command.event:
             self._events[command.event] = "user"
-        elif command.verb == "observe" or command.stack in self._background.housekeeping:
-            return
-        elif command.stack in self._background.finalisers:
-            return  # It runs whenever the garbage collector does.
+        elif command.verb == "observe" or command.stack in self._background.finalisers:
+            return  # How often a program polls is chance, and so is when its garbage collector runs.
         elif command.verb == "synchronise":
-            self._synchronise(call, command, start, end)
+            if command.stack not in self._background.housekeeping:
+                self._synchronise(call, command, start, end)
         elif command.ordering:
             self._give(call, command, start, end)
 
@@ -222,12 +223,12 @@ class _Reader:
         elif not command.awaited:
             has_place = len(streams) == 1 and call.section not in self._background.busy_sections
             self._with_context_waits.update([call.section] * has_place)
-            strand = self._enter(streams[0], call, start, end) if has_place else self._loose[call.section]
+            strand = self._enter(streams[0], call, start, end) if has_place else self.loose[call.section]
             strand.add(step_of("synchronise", "", {"for": "context"}), command.stack)
         for event in command.awaited:
             mark = self._events.get(event)
             stream = mark.stream if isinstance(mark, Mark) and mark.stream.section == call.section else None
-            strand = self._enter(stream, call, start, end) if stream else self._loose[call.section]
+            strand = self._enter(stream, call, start, end) if stream else self.loose[call.section]
             strand.add(self._wait_step("synchronise", event, stream, strand), command.stack)
 
     def _wait_step(self, kind: str, event: int, own: Stream | None, strand: Strand) -> Step:
@@ -264,4 +265,4 @@ class _Reader:
     def _leave_unused(self, memory: Memory) -> None:
         if memory in self._shared.unused:
             whole = f"alloc+{memory.origin}".removesuffix("+0") if memory.whole else None
-            self._loose[self._shared.unused.pop(memory)].add(buffer_step(memory, "", whole), memory.stack)
+            self.loose[self._shared.unused.pop(memory)].add(buffer_step(memory, "", whole), memory.stack)

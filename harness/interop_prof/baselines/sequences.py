@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from interop_prof.baselines.folding import Numbers, unfold
-from interop_prof.baselines.steps import Masks, Step, blurred, masked, without
+from interop_prof.baselines.steps import DECLARATIONS, Masks, Step, blurred, masked, without
 
 ORDERED, THREAD, ANY_ORDER, ANYWHERE = KINDS = "sequence", "thread", "any order", "anywhere"
 """A stream's work; one thread's part of a shared stream; a stream that a pool shares; what has no stream."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Sequence:
     kind: str
     steps: Numbers
@@ -22,6 +22,8 @@ class Sequence:
     entries: "array[int]" = field(default_factory=lambda: array("I"))
     """Of a run's sequence, places in the catalogue's entries."""
     threads: int = 1
+    tasks: list[int] = field(default_factory=list)
+    """Where each starts, if it is made of a pool's tasks that may have come in any order."""
     count: int = 1
 
 
@@ -61,6 +63,12 @@ class Catalogue:
             else None
         )
 
+    def site_of(self, entry: int) -> str | None:
+        return self._entry_sites[entry]
+
+    def is_command(self, entry: int) -> bool:
+        return self.steps[self._entry_steps[entry]].kind not in DECLARATIONS
+
     def steps_of(self, entries: "array[int]") -> Numbers:
         if len(self._table) != len(self._entry_steps):
             self._table = np.array(self._entry_steps, np.min_scalar_type(len(self.steps)))
@@ -71,10 +79,10 @@ class Catalogue:
             ]
         return steps
 
-    def observed(self, kind: str, entries: "array[int]", threads: int = 1) -> Sequence:
+    def observed(self, kind: str, entries: "array[int]") -> Sequence:
         if kind in (ANY_ORDER, ANYWHERE):
             entries = self._sorted(entries, lambda entry: self._entry_steps[entry])
-        return Sequence(kind, self.steps_of(entries), entries, threads)
+        return Sequence(kind, self.steps_of(entries), entries)
 
     def expected(self, kind: str, items: Iterable[Any], count: int = 1) -> Sequence:
         numbers = unfold(list(items), self.number)

@@ -42,6 +42,8 @@ _FIELDS = {
 }
 FIELDS = {number: {kind: names.split() for kind, names in kinds.items()} for number, kinds in _FIELDS.items()}
 """For each format and kind of step, its fields in their order."""
+DECLARATIONS = ("stream", "buffer")
+"""These come once in a sequence, before the first step that needs them."""
 IGNORABLE = {"order", "args", *FIELDS[2], *(name for names in FIELDS[2].values() for name in names)}
 
 

@@ -5,16 +5,24 @@ Nothing records a program's own locks and queues, so this goes by what the calls
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from interop_prof.baselines.folding import Repeat, fold
-from interop_prof.baselines.sequences import ANY_ORDER, ORDERED, THREAD, Catalogue
-from interop_prof.baselines.steps import Step
+from interop_prof.baselines.sequences import ANY_ORDER, ORDERED, THREAD
+from interop_prof.baselines.steps import DECLARATIONS, Step
 from interop_prof.baselines.strands import Shared, Strand
 
-MOST_EXAMINED = 5_000
+MOST_FOLDED, MOST_TURNS = 5_000, 100_000
+
+
+class Turn(NamedTuple):
+    """A thread's steps until another thread's."""
+
+    thread: int
+    start: int
+    end: int
 
 
 class Stream:
@@ -29,7 +37,7 @@ class Stream:
         """How many commands it has been given, and the last of them."""
         self.thread, self.busy_until = 0, 0
         self._has_overlap = False
-        self._turns: list[tuple[int, int]] = []
+        self._starts: list[tuple[int, int]] = []
         self._pooled: set[int] = set()
         self.threads: set[int] = set()
 
@@ -47,35 +55,66 @@ class Stream:
         self._has_overlap |= start < self.busy_until
         if is_pooled:
             self._pooled.add(thread)
-        if self.kind == ORDERED and (place := len(self.strand(thread).entries)) < MOST_EXAMINED:
-            self._turns.append((place, thread))
+        if self.kind == ORDERED and len(self._starts) < MOST_TURNS:
+            self._starts.append((thread, len(self.strand(thread).entries)))
 
-    def true_kind(self, first_thread: int, catalogue: Catalogue) -> str:
+    def true_kind(self, first_thread: int) -> str:
         """Once it has been read as ordered. A pool deals out its tasks by chance, so they have no order."""
         if len(self.threads) < 2:
             return ORDERED
         dedicated = self.threads - self._pooled - {first_thread}
-        if self._has_overlap or len(dedicated) > 1 or self._is_shorter_by_thread(catalogue):
+        if self._has_overlap or len(dedicated) > 1 or self._is_shorter_by_thread():
             return ANY_ORDER if self._pooled - {first_thread} else THREAD
         return ORDERED
 
-    def _is_shorter_by_thread(self, catalogue: Catalogue) -> bool:
+    def tasks(self, first_thread: int) -> list[int]:
+        """Where each task starts, if a pool ran one task of several steps again and again.
+
+        Whether the program handed those out in turn or they competed for a lock, the calls look the same.
+        """
+        if self.kind != ORDERED or len(workers := self._pooled - {first_thread}) < 2:
+            return []
+        catalogue, entries = self._shared.catalogue, self.strands[0].entries
+        if len(entries) > MOST_TURNS:
+            return []
+        turns = [
+            [
+                (at, catalogue.site_of(entries[at]))
+                for at in range(turn.start, turn.end)
+                if catalogue.is_command(entries[at])
+            ]
+            for turn in self._turns()
+            if turn.thread in workers
+        ]
+        if min(map(len, turns), default=0) < 2 or len({steps[0][1] for steps in turns}) > 1:
+            return []
+        # A thread may have run several in a row.
+        again = [
+            at
+            for steps in turns
+            for (_, before), (at, site) in pairwise(steps)
+            if before != site == steps[0][1]
+        ]
+        return sorted({*again, *(turn.start for turn in self._turns())})
+
+    def _turns(self) -> Iterator[Turn]:
+        for (thread, start), (_, end) in pairwise([*self._starts, (0, len(self.strands[0].entries))]):
+            yield Turn(thread, start, end)
+
+    def _is_shorter_by_thread(self) -> bool:
         """Each thread then follows a pattern, and the way in which they alternate follows none."""
-        entries, own = (
-            self.strands[0].entries[:MOST_EXAMINED],
-            defaultdict[int, "array[int]"](lambda: array("I")),
-        )
-        for (start, thread), (end, _) in pairwise([*self._turns, (len(entries), 0)]):
-            own[thread] += entries[start:end]
+        catalogue, entries = self._shared.catalogue, self.strands[0].entries[:MOST_FOLDED]
+        own: dict[int, array[int]] = defaultdict(lambda: array("I"))
+        for turn in self._turns():
+            own[turn.thread] += entries[turn.start : turn.end]
         together, *apart = (
             _size(fold(catalogue.steps_of(each), catalogue.steps)) for each in (entries, *own.values())
         )
-        return sum(apart) < together
+        return 0 < 2 * sum(apart) <= together
 
 
 def _size(items: Iterable[Any]) -> int:
-    """In steps, as they are written. Lines that only declare something come once, wherever that is."""
+    """In steps, as they are written."""
     return sum(
-        _size(item.body) if isinstance(item, Repeat) else item.kind not in ("stream", "buffer")
-        for item in items
+        _size(item.body) if isinstance(item, Repeat) else item.kind not in DECLARATIONS for item in items
     )

@@ -164,7 +164,7 @@ class Calls:
         calls, work = rows("call", "recorded.calls", "start_ns"), rows("work", self._work, "ALL")
         commands = rows("command", "recorded.commands", "part")
         for key, section in zip(keys.tolist(), sections.tolist(), strict=True):
-            values = [bounds["process"], *calls[key][0], None if section < 0 else section]
+            values: list[Any] = [bounds["process"], *calls[key][0], None if section < 0 else section]
             values += [tuple(map(Work._make, work[key])), tuple(_commands(commands[key]))]
             yield Call(*values)
 

@@ -1,0 +1,65 @@
+"""The order and the overlaps behind `unordered-access`, against plain definitions of each."""
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from interop_prof.analysis.races.order import Order
+from interop_prof.analysis.races.regions import Region, overlap
+
+SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+ORDERINGS = ["legacy", "blocking", "blocking", "in_order", "out_of_order", "out_of_order"]
+VERBS = ["work", "work", "work", "mark", "barrier", "finish", "await"]
+STEPS = st.tuples(st.sampled_from(VERBS), st.integers(0, 5), st.lists(st.integers(1, 30), max_size=2))
+
+
+def follows_by_stream(verb, stream, awaited, earlier_verb, earlier_stream):
+    kinds = {ORDERINGS[stream], ORDERINGS[earlier_stream]}
+    if kinds != {"out_of_order"}:
+        return stream == earlier_stream or kinds == {"legacy", "blocking"}
+    return stream == earlier_stream and (earlier_verb == "barrier" or (verb != "work" and not awaited))
+
+
+@SEEDED
+@given(st.lists(STEPS, max_size=30))
+def test_clocks_agree_with_the_graph_of_what_waits_for_what(steps):
+    order, commands, before, moments, seen = Order(), {}, {}, {}, set()
+    for number, (verb, stream, events) in enumerate(steps, 1):
+        order.advance(number)
+        lane, awaited = (
+            order.lane(stream, 0, ORDERINGS[stream]),
+            [each for each in events if each in commands],
+        )
+        by_stream = [
+            each
+            for each in commands
+            if follows_by_stream(verb, stream, awaited * (verb != "finish"), *commands[each])
+        ]
+        direct = {"await": awaited, "finish": by_stream}.get(verb, awaited + by_stream)
+        closure = seen.union(direct, *(before[each] for each in direct))
+        if verb in ("finish", "await"):
+            order.learn(order.earlier(lane) if verb == "finish" else order.of_events(awaited), number)
+            seen = closure
+            continue
+        moment = order.submit(lane, awaited, number, verb)
+        found = {
+            each for each, (chain, tick, _) in moments.items() if order.is_before(chain, tick, moment.clock)
+        }
+        assert found == closure
+        commands[number], before[number], moments[number] = (verb, stream), closure, moment
+
+
+SMALL = st.integers(1, 4)
+REGIONS = st.builds(Region, st.integers(0, 40), SMALL, SMALL, st.integers(4, 9), SMALL, st.integers(30, 40))
+
+
+def bytes_of(region):
+    rows = (
+        z * region.slice_pitch + y * region.pitch for z in range(region.depth) for y in range(region.height)
+    )
+    return {region.start + row + x for row in rows for x in range(region.width)}
+
+
+@SEEDED
+@given(REGIONS, REGIONS)
+def test_rectangles_overlap_only_if_they_share_a_byte(one, other):
+    assert overlap(one, other) == bool(bytes_of(one) & bytes_of(other))
