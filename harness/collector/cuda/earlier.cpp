@@ -34,15 +34,12 @@ void record_devices() {
   }
 }
 
-// It is mapped from this device, and so is some memory of the driver's own.
+// It is mapped from this device, among the ordinary mappings. The driver's own memory from there lies far lower.
+// cuPointerGetAttribute did not recognise the start of such a mapping, on an H100 with driver 580.
 bool has_managed_memory() {
-  std::unique_ptr<FILE, int (*)(FILE*)> mappings(driver.cuPointerGetAttribute ? fopen("/proc/self/maps", "re") : nullptr, fclose);
-  for (char line[512]; mappings && fgets(line, sizeof line, mappings.get());) {
-    unsigned is_managed = 0;
-    if (strstr(line, " /dev/nvidia-uvm\n"))
-      driver.cuPointerGetAttribute(&is_managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, strtoull(line, nullptr, 16));
-    if (is_managed) return true;
-  }
+  std::unique_ptr<FILE, int (*)(FILE*)> mappings(fopen("/proc/self/maps", "re"), fclose);
+  for (char line[512]; mappings && fgets(line, sizeof line, mappings.get());)
+    if (strstr(line, " /dev/nvidia-uvm\n") && strtoull(line, nullptr, 16) >> 40) return true;
   return false;
 }
 

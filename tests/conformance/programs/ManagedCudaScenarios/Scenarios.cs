@@ -52,10 +52,11 @@ class Scenarios(CudaContext context)
     static bool Holds(CudaPageLockedHostMemory<float> pinned, float[] expected) =>
         Enumerable.Range(0, expected.Length).All(i => pinned[i] == expected[i]);
 
+    // Run would also wait for the context before each launch, and for an event after it.
     bool VectorAdd()
     {
         CudaDeviceVariable<float> a = A, b = B, sum = new(Count);
-        Kernel("add", Count / Block, Block).Run(Count, a.DevicePointer, b.DevicePointer, sum.DevicePointer);
+        Kernel("add", Count / Block, Block).RunAsync(CUstream.NullStream, Count, a.DevicePointer, b.DevicePointer, sum.DevicePointer);
         return Holds(sum, Vector(i => A[i] + B[i]));
     }
 
@@ -63,7 +64,7 @@ class Scenarios(CudaContext context)
     {
         CudaDeviceVariable<float> values = A;
         var range = new Range(Block, values.DevicePointer + 64 * sizeof(float), 2);
-        Kernel("scale", 1, Block).Run((sbyte)-1, range, (short)7, 1.5, 42);
+        Kernel("scale", 1, Block).RunAsync(CUstream.NullStream, (sbyte)-1, range, (short)7, 1.5, 42);
         return Holds(values, Scaled);
     }
 
@@ -111,11 +112,11 @@ class Scenarios(CudaContext context)
         array.CopyFromHostToThis(A);
         array.CopyFromThisToHost(back);
 
-        var sampling = new CudaTextureDescriptor(CUAddressMode.Clamp, CUFilterMode.Point, CUTexRefSetFlags.None);
+        var sampling = new CudaTextureDescriptor(CUAddressMode.Wrap, CUFilterMode.Point, CUTexRefSetFlags.None);
         var texture = new CudaTexObject(new CudaResourceDesc(array), sampling);
         var result = new CudaDeviceVariable<float>(Count);
         Kernel("transpose", new dim3(Width / Tile, Height / Tile), new dim3(Tile, Tile))
-            .Run(texture.TexObject, Width, Height, result.DevicePointer);
+            .RunAsync(CUstream.NullStream, texture.TexObject, Width, Height, result.DevicePointer);
         return back.SequenceEqual(A) && Holds(result, Transposed);
     }
 
@@ -123,7 +124,8 @@ class Scenarios(CudaContext context)
     unsafe bool Graph(bool fillByVariable)
     {
         // Given a variable, AddMemsetNode takes its bytes for its elements. `room` absorbs the overrun.
-        CudaDeviceVariable<float> sum = A, room = new(Count * sizeof(float)), ones = new(room.DevicePointer, (SizeT)Bytes);
+        CudaDeviceVariable<float> sum = A, room = new(fillByVariable ? Count * sizeof(float) : Count);
+        CudaDeviceVariable<float> ones = new(room.DevicePointer, (SizeT)Bytes);
         uint one = BitConverter.SingleToUInt32Bits(1);
         var memset = new CudaMemsetNodeParams
         {
@@ -151,13 +153,13 @@ class Scenarios(CudaContext context)
         object[] arguments = [Count, a.DevicePointer, a.DevicePointer, a.DevicePointer];
         try
         {
-            add.Run(arguments);
+            add.RunAsync(CUstream.NullStream, arguments);
             return false;
         }
         catch (CudaException refusal)
         {
             add.BlockDimensions = Block;
-            add.Run(arguments);
+            add.RunAsync(CUstream.NullStream, arguments);
             return refusal.CudaError == CUResult.ErrorInvalidValue && Holds(a, Doubled);
         }
     }
