@@ -111,11 +111,7 @@ def _after_sigquit(jvm: Target, address: str) -> socket.socket | bool | None:
 
 def _is_compiling(jvm: Target) -> bool:
     """LLVM's handler deletes the outputs that are being written."""
-    for descriptor in (jvm.folder / "fd").glob("*"):
-        with contextlib.suppress(OSError):
-            if LLVM_OUTPUT.search(descriptor.readlink().name):
-                return True
-    return False
+    return any(LLVM_OUTPUT.search(Path(file).name) for file in jvm.open_files())
 
 
 @contextlib.contextmanager

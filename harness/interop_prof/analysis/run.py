@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 
 from interop_prof.analysis.advice.adviser import advise
@@ -15,7 +15,7 @@ from interop_prof.analysis.kernel_lines import SampledKernel, sampled_kernels
 from interop_prof.analysis.memory import Holdings, Memory, measure_memory
 from interop_prof.analysis.profile import Advice, Kernel, Profile
 from interop_prof.analysis.races.advice import Race, advice_on, describe_races
-from interop_prof.analysis.races.search import MOST_IN_A_REPORT, extent_of_search, search
+from interop_prof.analysis.races.search import MOST_IN_A_REPORT, Extent, extent_of_search, search
 from interop_prof.analysis.ranges import Range, summarise_ranges
 from interop_prof.analysis.selection import (
     EVERYTHING,
@@ -33,8 +33,11 @@ from interop_prof.analysis.time.results import Account
 from interop_prof.analysis.totals import measure
 from interop_prof.analysis.verdict import Judgement, judge
 from interop_prof.errors import ProfilerError
-from interop_prof.runfile.open import open_run
+from interop_prof.machine.cores import once, side_by_side
+from interop_prof.runfile import sql
+from interop_prof.runfile.open import Attached, add_views, open_run
 from interop_prof.runfile.sql import Connection, script
+from interop_prof.runfile.write import RunWriter
 from interop_prof.units import duration
 
 
@@ -55,6 +58,17 @@ def analyse(
         yield Analysis(run, path, selection, folds, is_frugal)
 
 
+def prepare_for_a_new_run() -> None:
+    """Starts DuckDB and makes the views while the program runs, since that takes as long as a summary.
+
+    They are made over an empty run. A view finds its tables by name, so it then serves the saved one.
+    """
+    connection = RunWriter(None).connection.execute("USE memory")
+    add_views(connection, Attached("file").queries)
+    select_everything(connection, ())
+    sql.keep_for_later(connection.execute("DETACH file"))
+
+
 class Analysis:
     """Works out each result when it is first asked for. Unless it says otherwise, it is the selection's."""
 
@@ -64,7 +78,8 @@ class Analysis:
         self.run, self.path, self.sites = run, path, Sites(run)
         self.selection, self._is_frugal = selection, is_frugal
         self.window: Window | None = None
-        select_everything(run, folds)
+        if not sql.is_prepared(run):
+            select_everything(run, folds)
         if selection != EVERYTHING:
             self.whole = measure(run, is_frugal)
             self.window = self._narrow()
@@ -90,23 +105,29 @@ class Analysis:
         if why := self.why_empty:
             raise ProfilerError(f"in {self.path}, {why}")
 
-    @cached_property
+    @once
     def whole(self) -> Profile:
         """The totals of the whole run."""
         return self.totals
 
-    @cached_property
+    @once
     def judgement(self) -> Judgement:
         """It is always the whole run's."""
         with self.run.cursor() as own:
-            return judge(self.whole, explain_failures(own, self.whole, self.sites), extent_of_search(own))
+            searched = self._search_extent
+            return judge(self.whole, explain_failures(own, self.whole, self.sites), searched)
 
-    @cached_property
+    @once
+    def _search_extent(self) -> Extent:
+        with self.run.cursor() as own:
+            return extent_of_search(own)
+
+    @once
     def totals(self) -> Profile:
         """The profile without its idle time and advice."""
         return measure(self.run, self._is_frugal)
 
-    @cached_property
+    @once
     def profile(self) -> Profile:
         with ThreadPoolExecutor(1) as pool:
             measuring = pool.submit(lambda: self.totals)
@@ -117,6 +138,8 @@ class Analysis:
 
     def races(self, most: int | None = None) -> list[Race]:
         """Among so many commands, or among all."""
+        if not self._search_extent.commands or self._search_extent.has_hidden_waits:
+            return []
         has_arguments = any(event.event == "capture_arguments" for event in self.whole.events)
         with self.run.cursor() as own:
             return describe_races(
@@ -134,25 +157,25 @@ class Analysis:
                 "the run lacks the arguments of its launches. Record it with capture_args=True or "
                 "--capture-args."
             )
-        if extent_of_search(self.run).has_hidden_waits:
+        if self._search_extent.has_hidden_waits:
             return (
                 "a stream waits for a value in memory or for a semaphore, so the order cannot be worked out."
             )
         return None
 
-    @cached_property
+    @once
     def account(self) -> Account | None:
         """None if the run lacks its elapsed time."""
         with self.run.cursor() as own:
             return take_account(own, self.sites, self.selection)
 
-    @cached_property
+    @once
     def ranges(self) -> list[Range]:
         """By name, the longest in total first."""
         with self.run.cursor() as own:
             return summarise_ranges(own, self.sites, self.selection)
 
-    @cached_property
+    @once
     def sampled_kernels(self) -> list[SampledKernel]:
         with self.run.cursor() as own:
             return sampled_kernels(own, self.totals)
@@ -160,32 +183,31 @@ class Analysis:
     def sampled(self, kernel: Kernel) -> SampledKernel | None:
         return self._sampled_by_name.get((kernel.api, kernel.mangled_name))
 
-    @cached_property
+    @once
     def _sampled_by_name(self) -> dict[tuple[str, str | None], SampledKernel]:
         return {(each.kernel.api, each.kernel.mangled_name): each for each in self.sampled_kernels}
 
-    @cached_property
+    @once
     def holdings(self) -> Holdings:
         with self.run.cursor() as own:
             return Holdings(own, self.sites)
 
-    @cached_property
+    @once
     def memory(self) -> Memory:
         with self.run.cursor() as own:
             return measure_memory(own, self.holdings, self.is_recorded("handles"), self.whole.is_window)
 
-    @cached_property
+    @once
     def first_fix(self) -> Advice | HotSpot | None:
         """Asking for this works out all that a summary needs, side by side."""
-        with ThreadPoolExecutor(1) as pool:
-            accounting, profile = pool.submit(lambda: self.account), self.profile
-        account = accounting.result()
+        side_by_side(partial(getattr, self), ["profile", "account", "judgement", "memory", "ranges"])
+        account, profile = self.account, self.profile
         fix = first_fix(account, profile) if account else None
         # How to make a failed run faster is beside the point.
         is_fault = isinstance(fix, Advice) and fix.at_stake_ns is None
         return fix if is_fault or not self.judgement.failures else None
 
-    @cached_property
+    @once
     def views(self) -> Connection:
         """The run with its public views, which a summary does not need."""
         return self.run.execute(script("public_views", Path(__file__).parent))
@@ -193,4 +215,5 @@ class Analysis:
     def is_recorded(self, name: str) -> bool:
         """Whether every process recorded a table, or a column given as `table.column`."""
         lacking = "FROM recorded.processes WHERE list_contains(recorded, ?) IS NOT true"
-        return not self.run.execute(lacking, [name]).fetchall()
+        with self.run.cursor() as own:
+            return not own.execute(lacking, [name]).fetchall()

@@ -133,10 +133,10 @@ def _recording(arguments: argparse.Namespace, log: Request | None) -> Recording:
 
 def _prepare_to_finish(recording: Recording) -> None:
     """Does what it can before the program ends: starts DuckDB, and imports what would be imported late."""
-    from interop_prof.runfile import sql
+    from interop_prof.analysis.run import prepare_for_a_new_run
 
     for module in ("interop_prof.cli.summary", "interop_prof.recording.save", "mmap", "psutil"):
         import_module(module)
     if recording.kernel_lines:
         import_module("interop_prof.runfile.kernel_lines.rows")
-    sql.keep_for_later(sql.connect())
+    prepare_for_a_new_run()

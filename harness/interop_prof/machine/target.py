@@ -64,12 +64,17 @@ class Target:
                 names.add(self._read(f"task/{thread.name}/comm").strip())
         return names
 
-    def listens_on(self, part: str) -> str | None:
-        """The address of its Unix socket whose name has this in it."""
-        own = set()
+    def open_files(self) -> set[str]:
+        """What its descriptors lead to."""
+        found = set()
         for descriptor in (self.folder / "fd").iterdir():
             with contextlib.suppress(OSError):
-                own.add(str(descriptor.readlink()))
+                found.add(str(descriptor.readlink()))
+        return found
+
+    def listens_on(self, part: str) -> str | None:
+        """The address of its Unix socket whose name has this in it."""
+        own = self.open_files()
         for row in (line.split(maxsplit=7) for line in self._read("net/unix").split("\n")):
             if len(row) == 8 and part in row[7] and f"socket:[{row[6]}]" in own:
                 return re.sub("^@", "\0", row[7])

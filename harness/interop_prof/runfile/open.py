@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -53,12 +53,17 @@ def open_run(
             file = attach(connection, path, "file", just_written)
             if is_frugal:
                 connection.execute(FRUGAL)
-        queries = file.queries
-        queries["run"] = _without_secrets(connection, queries["run"], with_command)
-        views = (f"CREATE VIEW recorded.{table} AS {query};" for table, query in queries.items())
-        connection.execute(f"CREATE SCHEMA recorded; {''.join(views)}")
+        if not (just_written and sql.is_prepared(connection)):
+            queries = file.queries
+            queries["run"] = _without_secrets(connection, queries["run"], with_command)
+            add_views(connection, queries)
         connection.execute("SET enable_external_access = false; SET lock_configuration = true")
         yield connection
+
+
+def add_views(connection: sql.Connection, queries: Mapping[str, str]) -> None:
+    views = (f"CREATE VIEW recorded.{table} AS {query};" for table, query in queries.items())
+    connection.execute(f"CREATE SCHEMA recorded; {''.join(views)}")
 
 
 def _without_secrets(connection: sql.Connection, run: str, with_command: bool) -> str:

@@ -51,6 +51,11 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
 
 
+def is_prepared(connection: Connection) -> bool:
+    """Whether `analysis.run.prepare_for_a_new_run` has already made its macros and views."""
+    return bool(connection.execute("FROM duckdb_schemas() WHERE schema_name = 'selected'").fetchall())
+
+
 _spares: list[Connection] = []
 
 

@@ -19,7 +19,10 @@ from interop_prof.spool.reader import SHARE, ProcessSpool
 # DuckDB's default is its own newest storage version, which older releases refuse. Its default blocks
 # would make the smallest run 4 MB, and in blocks under 64 kB it does not pack 64-bit numbers.
 # A core compresses its share of the rows only if that fills a row group, gaps aside. Or else one does it all.
-STORAGE = f"(STORAGE_VERSION 'v1.4.0', BLOCK_SIZE 65536, ROW_GROUP_SIZE {SHARE // 2})"
+# A draft that is cut short is thrown away, so it needs no log, which would wait for the disk.
+STORAGE = (
+    f"(STORAGE_VERSION 'v1.4.0', BLOCK_SIZE 65536, ROW_GROUP_SIZE {SHARE // 2}, RECOVERY_MODE no_wal_writes)"
+)
 
 
 class RunWriter:
@@ -28,7 +31,8 @@ class RunWriter:
     def __init__(self, location: str | None) -> None:
         self.connection = sql.connect()
         target = f"{sql.literal(location)} AS file {STORAGE}" if location else "':memory:' AS file"
-        define_macros(self.connection)
+        if not sql.is_prepared(self.connection):
+            define_macros(self.connection)
         self.connection.execute(f"ATTACH {target}; {SEARCH_PATH}; BEGIN; {formats.schema()} COMMIT")
         self.copies = Copies(self.connection)
 

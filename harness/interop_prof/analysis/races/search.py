@@ -55,9 +55,6 @@ def extent_of_search(run: Connection) -> Extent:
 
 
 def search(run: Connection, is_narrowed: bool, has_arguments: bool, most: int | None) -> Iterator[Pair]:
-    extent = extent_of_search(run)
-    if not extent.commands or extent.has_hidden_waits:
-        return
     lists = {name: run.execute(QUERIES[name]).fetchall() for name in ("with_blocking", "others")}
     wanted = Template(QUERIES["wanted"]).substitute(
         {k: ", ".join(map(str, v)) or "NULL" for k, v in lists.items()}
