@@ -1,4 +1,8 @@
-"""Measures the HTML report's size, opening time and frame rate. docs/reference/html.md gives the method.
+"""Measures the HTML report's size, opening time and frame rate.
+
+Opening is the median time from navigation to the end of the first drawing. The frame rate is that of panning
+in headless Chromium, which draws in software and caps it at 60. The benchmark fails if a page of a million
+launches misses a target in `misses`.
 
 It records the overhead benchmark's Java program: JCuda on an NVIDIA GPU, or else JOCL. `make
 benchmark-programs` builds that.

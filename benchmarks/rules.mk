@@ -70,7 +70,7 @@ $(HOT_LINES): $(BENCHMARK_SOURCES)/hot_lines.cu tools/compile_ptx.py | .venv/rea
 	@mkdir -p $(@D)
 	@$(VENV)/python tools/compile_ptx.py $< $@
 
-# The edit of the worked example in docs/reference/kernel-lines.md.
+# The edit of the worked example in docs/reference/inside-kernels.md.
 $(BENCHMARKS)/fixed/hot.lines.ptx: $(BENCHMARK_SOURCES)/hot_lines.cu tools/compile_ptx.py | .venv/ready
 	@mkdir -p $(@D)
 	@sed 's/\[row\]\[turn % 32\]/[row][(turn + row) % 32]/' $< > $(@D)/hot_lines.cu

@@ -13,7 +13,7 @@ def test_the_package_has_few_parts_and_the_manual_names_each():
     parts = {file.parts[0].removesuffix(".py") for file in sources} - {"__init__", "__main__"}
     assert len(parts) <= 20
     assert not parts & set(interop_prof.__all__), "importing that part would replace the public name"
-    named = re.findall(r"`(\w+)/?`", (ROOT / "docs/architecture.md").read_text())
+    named = re.findall(r"`(\w+)/?`", (ROOT / "docs/contributing.md").read_text())
     assert parts <= set(named)
 
 

@@ -1,4 +1,16 @@
-"""Undoes what Clojure's compiler does to names. Each function is a class, named after those around it."""
+"""Undoes what Clojure's compiler does to names. Each function is a class, named after those around it.
+
+In the namespace `image.frames`, these are shown after `image.frames/`:
+
+    step.<lambda>       a `fn`, `#(...)`, `future` or `proxy` method in `step`, or a `try` or `loop` whose
+                        value is used, since the compiler makes a function of it
+    step.inner          a function in `step` that `fn`, `let` or `letfn` names
+    step.<for>          the body of a `for`
+    step.<reify>.run!   a method of a `reify`
+    Blur.run!           a method of a `deftype` or `defrecord`
+    <top-level>         a form at the top of a file, or one given to `eval`
+    <lambda>            a `defmethod`, `deftest` or `extend-protocol` method, whose class does not name it
+"""
 
 import re
 

@@ -1,4 +1,10 @@
 // The rules of living in someone else's process.
+//
+// The collector is inert until a process touches a GPU API, opens a range, or is hosted and wants samples. It brings
+// its own C++ runtime, exports only what exports.map lists, keeps no descriptor open but a window's socket, and lets no
+// exception or errno out. A launch takes no system call and no heap allocation, apart from mapping a new block, the
+// first sight of a stack, --capture-args and --metrics. Signal handlers, and the functions that a program may call
+// from its own or after fork, use only what signal-safety(7) allows.
 #pragma once
 
 #include <dlfcn.h>

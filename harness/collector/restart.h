@@ -2,6 +2,7 @@
 //
 // Only a thread that runs managed code is signalled. But one that leaves for native code just then can be in
 // nanosleep or poll by the time that the signal arrives, and those fail with EINTR in spite of SA_RESTART.
+// A select or epoll_wait that is made through syscall(), or under glibc 2.41 or later, can still be interrupted.
 #pragma once
 
 #include <sys/syscall.h>

@@ -1,4 +1,4 @@
-"""Every binding sends the driver the same work for the same scenario: see docs/reference/conformance.md."""
+"""Every binding sends the driver the same work for the same scenario: see docs/reference/baselines.md."""
 
 import pytest
 

@@ -133,4 +133,4 @@ def test_each_rule_blames_its_fault_and_spares_its_twin(shell, code):
     assert [(item["code"], item["kernels"]) for item in report["advice"]] == [(code, ["spin"])]
     assert report["advice"][0]["fix"] in text
     assert measure(shell, "overview", good)[1]["advice"] == []
-    assert f"| `{code}` |" in (ROOT / "docs/reference/counters.md").read_text()
+    assert f"- `{code}`:" in (ROOT / "docs/reference/inside-kernels.md").read_text()

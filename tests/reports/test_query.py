@@ -9,7 +9,7 @@ def test_the_manual_lists_each_view_with_its_columns(everything):
     page = (ROOT / "docs/reference/query.md").read_text()
     documented = {
         view: re.findall(r"`(\w+)`", columns)
-        for view, columns in re.findall(r"^\| `(\w+)` \|.*\|(.*)\|$", page, re.M)
+        for view, columns in re.findall(r"^- `(\w+)`: (.*)$", page, re.M)
     }
     columns = "SELECT table_name, column_name FROM duckdb_columns() WHERE NOT internal"
     public = "(database_name, schema_name) = ('memory', 'main')"

@@ -1,4 +1,6 @@
 # A second installation, whose collector and agents are built with AddressSanitizer and UBSan.
+# Leaks are not checked. The marker `unsanitized` says why a test cannot take part. The slow cases are left out, and
+# those with ZGC could not run, because AddressSanitizer takes the addresses that its heap needs.
 SANITIZED := $(CURDIR)/build/sanitized
 
 # The tests that are about native code. The others would add time, and hardly a line of it.

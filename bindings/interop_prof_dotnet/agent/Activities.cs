@@ -12,6 +12,11 @@ using System.Threading;
 namespace InteropProf;
 
 /// <summary>Makes ranges of the activities of chosen sources, once the program has loaded their library.</summary>
+/// <remarks>
+/// A private copy of System.Diagnostics.DiagnosticSource, as a plug-in may load, is not seen. If each activity schedules
+/// the next from inside itself, .NET walks the whole chain of parents at every start, unless the program first sets
+/// Activity.Current to null.
+/// </remarks>
 static unsafe class Activities
 {
     const string Library = "System.Diagnostics.DiagnosticSource,", OwnSource = "InteropProf", Key = "InteropProf.Range";

@@ -1,1 +1,1 @@
-"""Finds commands that touch the same memory in no set order. docs/reference/races.md gives the rules."""
+"""Finds commands that touch the same memory in no set order. docs/reference/baselines.md gives the rules."""

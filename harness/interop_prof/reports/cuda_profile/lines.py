@@ -1,4 +1,15 @@
-"""The text of a log. Names are other people's, and must not break a row or become a spreadsheet's formula."""
+"""The text of a log. Names are other people's, and must not break a row or become a spreadsheet's formula.
+
+    # CUDA_PROFILE_LOG_VERSION 2.0
+    # CUDA_DEVICE 0 NAME
+    # CUDA_CONTEXT 1
+    # TIMESTAMPFACTOR HEX
+    method,gputime,cputime,gridsizeX,gridsizeY,gridsizeZ,occupancy
+    method=[ add ] gputime=[ TIME ] cputime=[ TIME ] gridsize=[ X, Y, Z ] occupancy=[ SHARE ]
+
+TIMESTAMPFACTOR is the zero of `timestamp`, on the clock of `gpustarttimestamp`. CSV adds a line
+`# CUDA_PROFILE_CSV 1`, and its rows have no trailing empty fields. An OpenCL log says OPENCL_ for CUDA_.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""One page that works offline. docs/reference/html.md describes it."""
+"""One page that works offline. docs/reference/reports.md describes it."""
 
 from typing import TextIO
 
