@@ -42,7 +42,9 @@ def test_clocks_agree_with_the_graph_of_what_waits_for_what(steps):
             continue
         moment = order.submit(lane, awaited, number, verb)
         found = {
-            each for each, (chain, tick, _) in moments.items() if order.is_before(chain, tick, moment.clock)
+            each
+            for each, (chain, tick, _) in moments.items()
+            if tick <= order.last_before(chain, moment.clock)
         }
         assert found == closure
         commands[number], before[number], moments[number] = (verb, stream), closure, moment

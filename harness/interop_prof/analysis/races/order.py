@@ -64,8 +64,9 @@ class Order:
             self._lanes[key] = Lane(ordering, self._contexts[context], next(self._numbers))
         return self._lanes[key]
 
-    def is_before(self, chain: int, tick: int, later: Clock) -> bool:
-        return tick <= later.get(chain, 0) or tick <= self.host.get(chain, 0)
+    def last_before(self, chain: int, later: Clock) -> int:
+        """The tick of that chain's last command that is complete by then."""
+        return max(later.get(chain, 0), self.host.get(chain, 0))
 
     def submit(self, lane: Lane, awaited: Iterable[int] = (), event: int = 0, verb: str = "work") -> Moment:
         clock = self.earlier(lane) if verb != "work" and not awaited else self._joined(*self._floors(lane))

@@ -26,7 +26,7 @@ from interop_prof.analysis.races.shares import Shares
 from interop_prof.runfile.sql import Connection, statements
 
 QUERIES = statements("search", Path(__file__).parent)
-MOST_IN_A_REPORT = 50_000
+MOST_IN_A_REPORT = 20_000
 """Commands. A summary must come quickly, so only the assertion searches a longer run to its end."""
 ON_DEVICE = ("device", "array")
 

@@ -15,26 +15,27 @@ MOST_REMEMBERED = 256
 class Shadow:
     def __init__(self, order: Order) -> None:
         self._order = order
-        self._pending: dict[Memory, dict[int, dict[Access, int]]] = defaultdict(dict)
-        """By chain, the latest tick of each access, oldest first."""
+        self._pending: dict[Memory, dict[int, dict[Access, tuple[int, int, int]]]] = defaultdict(dict)
+        """By chain, each access with its latest tick, its start and its end. The oldest comes first."""
 
     def conflicts(self, access: Access, moment: Moment) -> Iterator[Access]:
-        chains = self._pending[access.memory]
+        chains, start, end = self._pending[access.memory], access.region.start, access.region.end
         for chain in [each for each in chains if each != moment.chain]:
-            if self._order.is_before(chain, next(reversed(chains[chain].values())), {}):
+            if next(reversed(chains[chain].values()))[0] <= self._order.last_before(chain, {}):
                 del chains[chain]
                 continue
-            for earlier, tick in reversed(chains[chain].items()):
-                if self._order.is_before(chain, tick, moment.clock):
+            last = self._order.last_before(chain, moment.clock)
+            for earlier, (tick, its_start, its_end) in reversed(chains[chain].items()):
+                if tick <= last:
                     break
-                if _conflict(earlier, access):
+                if its_start < end and start < its_end and _conflict(earlier, access):
                     yield earlier
 
     def add(self, access: Access, moment: Moment) -> None:
         chains = self._pending[access.memory]
         ticks = chains.setdefault(moment.chain, {})
         ticks.pop(access, None)
-        ticks[access] = moment.tick
+        ticks[access] = moment.tick, access.region.start, access.region.end
         if len(ticks) > MOST_REMEMBERED:
             del ticks[next(iter(ticks))]
         if len(chains) > MOST_REMEMBERED:
