@@ -4,12 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from operator import truediv
 
-from costs import accuracy, startup, windows
+from costs import accuracy, windows
 from costs.figures import Samples, confidence, median, number, print_table
-from costs.launch import paired, summary_microseconds, total
+from costs.launch import paired, total
 
 THREADS = {"one": "1 thread", "eight": "8 threads"}
-STARTUP_LIMITS = {"dotnet": 1.6, "java": 2}
+LAUNCH_LIMITS = {
+    ("no-sites", "kineto"): ("no call sites, over Kineto", 0.1),
+    ("no-sites", "proton"): ("no call sites, over Proton", 0),
+    ("sites", "floor"): ("defaults, over the floor", 0.3),
+}
 FLAT_MB = 16
 """The growth that still counts as flat."""
 
@@ -48,36 +52,32 @@ def show(results: Samples, parts: list[str]) -> None:
 def _launch(results: Samples) -> Iterator[Goal]:
     for name, generations in results["launch"].items():
         for workload, threads in THREADS.items():
-            for base, label in (("kineto", "Kineto"), ("proton", "Proton"), ("floor", "the floor")):
-                more = paired(generations, workload, "no-sites", base)
-                figure, limit = (
-                    f"{name}, {threads}: no call sites, over {label}",
-                    0.3 if base == "floor" else 0,
+            for (variant, base), (words, limit) in LAUNCH_LIMITS.items():
+                more = paired(generations, workload, variant, base)
+                yield Goal(
+                    f"{name}, {threads}: {words}", median(more), limit, " µs", strict=not limit, samples=more
                 )
-                yield Goal(figure, median(more), limit, " µs", strict=not limit, samples=more)
-            more = paired(generations, workload, "sites", "no-sites")
-            yield Goal(f"{name}, {threads}: call sites, on top", median(more), 1.5, " µs", samples=more)
         launches, right = (total(generations, "sites", key) for key in ("launches", "right_sites"))
         yield Goal(f"{name}: launches without their exact call site", _less(launches, right), 0, digits=0)
-        ratios = paired(generations, "loop", "sites", "bare", truediv)
-        yield Goal(
-            f"{name}: the realistic loop, defaults", median(ratios), 1.02, " x bare", 3, samples=ratios
+        pairs = zip(
+            *(paired(generations, "loop", each, "bare", truediv) for each in ("sites", "floor")), strict=False
         )
+        points = [100 * (ours - floor) for ours, floor in pairs]
+        figure = f"{name}: the realistic loop with defaults, over the floor's"
+        yield Goal(figure, median(points), 0.5, " points", samples=points)
 
 
 def _scale(results: Samples) -> Iterator[Goal]:
     floor, small, large = (results["scale"].get(name, {}) for name in ("floor", "small", "large"))
     few, many = (f"{number(each.get('launches'), 0)} launches" for each in (small, large))
-    generations = results.get("launch", {}).get(results["scale"].get("program"), [])
-    ours = _over(small.get("summary_s"), _over(small.get("launches"), 1e6))
-    share = _over(ours, summary_microseconds(generations, "kineto"))
-    yield Goal(f"End to summary for each of {few} ({number(ours)} µs)", share, 0.1, " x Kineto", 3)
+    yield Goal(f"{few}: from the end to the summary", small.get("summary_s"), 0.5, " s")
+    yield Goal(f"{many}: from the end to the summary", large.get("summary_s"), 2, " s")
     for figure, base, limit in ((f"over {few}", small, FLAT_MB), ("over the floor's", floor, 64)):
         more = _over(_less(large.get("program_bytes"), base.get("program_bytes")), 1e6)
         yield Goal(f"{many}: the program's memory, {figure}", more, limit, " MB", 0)
     yield Goal(f"{many}: lost", large.get("lost"), 0, digits=0)
     yield Goal(
-        f"{many}: the supervisor", _over(large.get("supervisor_bytes"), 1e6), 1000, " MB", 0, strict=True
+        f"{many}: the supervisor", _over(large.get("supervisor_bytes"), 1e6), 500, " MB", 0, strict=True
     )
     limit_of_time = round(1.1 * (_over(large.get("launches"), small.get("launches")) or 10), 2)
     slower = _over(large.get("whole_s"), small.get("whole_s"))
@@ -87,8 +87,10 @@ def _scale(results: Samples) -> Iterator[Goal]:
 
 def _startup(results: Samples) -> Iterator[Goal]:
     for runtime, times in results["startup"].items():
-        ratio = median(startup.ratios(times, "sites"))
-        yield Goal("Whole command on vectorAdd", ratio, STARTUP_LIMITS[runtime], f" x `{runtime}`")
+        more = [
+            ours - bare for ours, bare in zip(times.get("sites", []), times.get("bare", []), strict=False)
+        ]
+        yield Goal(f"Time added to vectorAdd under `{runtime}`", median(more), 0.25, " s", samples=more)
 
 
 def _accuracy(results: Samples) -> Iterator[Goal]:

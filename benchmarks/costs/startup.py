@@ -7,7 +7,7 @@ from costs.contender import Contender
 from costs.figures import Samples, print_table, rotated, spread
 from costs.variants import LABELS, Program, samples
 
-ROUNDS = 3
+ROUNDS = 7
 VARIANTS = ("bare", "floor", "sites")
 
 
