@@ -70,7 +70,8 @@ GROUP BY 1, 2, 3, 4, 5, 6, 7, 8 ORDER BY 10 DESC NULLS LAST, 9 DESC, method, lin
 
 -- name: Variant
 -- Only the launches of a name that several modules have are joined to their calls. A kernel's variants past the
--- 99th become one, without a module or a shape.
+-- 99th become one, without a module or a shape. A kernel in a graph has a module only if its name was also launched
+-- directly, and from just one module.
 WITH known AS (
     SELECT process, kernel, text, module, count(DISTINCT module) OVER (PARTITION BY process, text) > 1 AS is_shared
     FROM recorded.modules JOIN (SELECT process, id AS kernel, text FROM recorded.texts) USING (process, kernel)

@@ -1,4 +1,8 @@
-"""Chooses CUPTI: the copy that INTEROP_PROF_CUPTI names, or else the newest that fits the machine."""
+"""Chooses CUPTI: the copy that INTEROP_PROF_CUPTI names, or else the newest that fits the machine.
+
+NVIDIA's notes say that 12.6 lacks some records on drivers for CUDA 12.2 or earlier until its Update 2,
+and that from then until 13.1 a kernel's times can come back as zero. That is reported as `timings-lost`.
+"""
 
 import os
 import sys

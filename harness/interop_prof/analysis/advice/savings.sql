@@ -1,5 +1,5 @@
 -- What following a rule should save in a run without the profiler: a row for each process and stack. A rule that has
--- no query here is expected to save all that is at stake. docs/guides/why-is-it-slow.md explains each estimate.
+-- no query here is expected to save all that is at stake. Each assumes that the program waits for the GPU.
 
 -- name: sync_per_launch
 -- A turn runs from one launch to its thread's next. Without its waits it would take the longer of the host's time and

@@ -1,5 +1,6 @@
 -- name: Life
--- Start-up lasts until the first call. A block of record() is born at its time zero, and has none.
+-- Start-up lasts until the first call. A block of record() is born at its time zero, and has none. Only a process
+-- that we wait for is seen to its very end: any other ends at its last exit handler, before its contexts are freed.
 WITH firsts AS (
     SELECT process, min(start_ns) AS first_ns
     FROM (SELECT process, start_ns FROM recorded.calls UNION ALL SELECT process, start_ns FROM recorded.builds) GROUP BY process
