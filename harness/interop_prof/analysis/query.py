@@ -19,7 +19,7 @@ def answer(connection: Connection, sql: str) -> Iterator[Connection]:
         _require_one_query(connection, sql)
         yield connection.execute(sql)
     except duckdb.IOException:
-        raise  # The file is damaged, which is not the query's fault.
+        raise  # The file cannot be read, which is not the query's fault.
     except (duckdb.Error, OverflowError) as error:
         raise ProfilerError(
             f"{str(error).strip()}\nThe views are {views}. For one's columns: DESCRIBE kernels"

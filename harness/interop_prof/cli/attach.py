@@ -1,7 +1,6 @@
 """`attach`: record a window of a process that is already running."""
 
 import argparse
-import contextlib
 import os
 import re
 import shlex
@@ -57,7 +56,7 @@ def attach(arguments: argparse.Namespace) -> int:
         if not arguments.quiet:
             tell(f"Recording process {pid} {until}.")
 
-    with contextlib.closing(Workspace()) as workspace:
+    with Workspace() as workspace:
         facts = take_window(candidate, workspace, recording, arguments.duration, opened)
         facts.findings += [Finding("kernel_lines_refused", 1)] * arguments.kernel_lines
         saver.describe(facts, candidate.arguments)

@@ -10,7 +10,7 @@ from interop_prof.cli import options
 from interop_prof.cli.report import report_file
 from interop_prof.cli.selection_options import add_selection_options, selection_of
 from interop_prof.errors import UsageError
-from interop_prof.terminal import standard_error, working, write_utf8
+from interop_prof.terminal import standard_error, write_utf8
 
 REGRESSED = 1
 RENDERERS = {"text": "text_diff", "json": "json_diff", "html": "page.content"}
@@ -40,7 +40,9 @@ def register(commands: options.Commands) -> None:
         help=f"exit with {REGRESSED} if a kernel's or a copy's time grew by more, or a run is not complete",
     )
     parser.add_argument("--format", choices=RENDERERS, help="default: by the ending of -o, or else text")
-    parser.add_argument("-o", dest="output", metavar="FILE", type=Path, help="default: standard output")
+    parser.add_argument(
+        "-o", dest="output", metavar="FILE", type=options.file_name, help="default: standard output"
+    )
     add_selection_options(parser)
     options.add_fold_option(parser)
     parser.set_defaults(handle=diff)
@@ -59,9 +61,8 @@ def diff(arguments: argparse.Namespace) -> int:
     from interop_prof.comparison.text_diff import as_text
 
     name, selection = arguments.format or _format_of(arguments.output), selection_of(arguments)
-    with working("Comparing the runs"):
-        paths = (arguments.old, arguments.new)
-        comparison = compare(*(read_side(path, selection, arguments.fold, name == "html") for path in paths))
+    paths = (arguments.old, arguments.new)
+    comparison = compare(*(read_side(path, selection, arguments.fold, name == "html") for path in paths))
     answers = apply_gates(comparison, arguments.fail_above, arguments.fail_slower)
     text = resolve_name(f"interop_prof.comparison.{RENDERERS[name]}:render")(comparison, answers)
     if arguments.output:

@@ -1,7 +1,8 @@
 """Parses the command line, runs the command, and turns its failures into messages."""
 
+import argparse
 import contextlib
-import io
+import errno
 import os
 import signal
 import sys
@@ -10,9 +11,10 @@ from importlib.metadata import version
 
 from interop_prof import runtimes
 from interop_prof.cli import options
-from interop_prof.errors import ProfilerError
+from interop_prof.cli.signals import stop_on_signals
+from interop_prof.errors import ProfilerError, cause_and_cure, lacks_memory, out_of_memory
 from interop_prof.hosting import undo_locale_coercion
-from interop_prof.terminal import outlive_the_reader, silence, tell
+from interop_prof.terminal import silence, take_standard_output, tell, working
 
 COMMANDS = (
     *("run", "attach", "report", "query", "diff", "check", "audit", "merge"),
@@ -21,6 +23,17 @@ COMMANDS = (
 """Modules beside this one, in the order of --help."""
 LISTINGS = ("report", "query")
 """These can print millions of rows and judge nothing, so they end with their reader, as after `| head`."""
+GATES = ("check", "diff", "audit")
+"""Their exit status is their answer, so they need no standard output."""
+READERS = {
+    "report": "Reading the run",
+    "query": "Running the query",
+    "diff": "Comparing the runs",
+    "check": "Checking the run",
+    "merge": "Merging",
+}
+"""These only read stored runs, so a signal may end them at once. Each has its line of progress."""
+M_ARENA_MAX = -8
 
 
 def build_parser(only: str | None = None) -> options.Parser:
@@ -41,27 +54,58 @@ def _module_of(words: list[str]) -> str | None:
 
 
 def main() -> int:
-    undo_locale_coercion()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
-    arguments = build_parser(_module_of(sys.argv[1:2])).parse_args()
-    if arguments.command not in LISTINGS:
-        outlive_the_reader()
     try:
-        status = int(arguments.handle(arguments))
-        print(end="", flush=True)
+        undo_locale_coercion()
+        return _run(build_parser(_module_of(sys.argv[1:2])).parse_args())
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
     except ProfilerError as error:
         tell(str(error))
         return error.status
+    except Exception as error:
+        if not lacks_memory(error):
+            raise
+        tell(str(out_of_memory("go on")))
+        return ProfilerError.status
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    command = arguments.command
+    if is_closed := sys.stdout is None:  # Writing to this stand-in fails, unless the command is a gate.
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_WRONLY if command in GATES else os.O_RDONLY), "w")
+    else:
+        take_standard_output(outlive_reader=command not in LISTINGS)
+    try:
+        with contextlib.ExitStack() as stack:
+            if command in READERS:
+                _spare_address_space()
+                stop_on_signals()
+                stack.enter_context(working(READERS[command]))
+            status = int(arguments.handle(arguments))
+        print(end="", flush=True)
     except OSError as error:
         silence(sys.stdout)
-        if isinstance(error, BrokenPipeError) and arguments.command in LISTINGS:
+        if isinstance(error, BrokenPipeError) and command in LISTINGS:
             return 0
-        tell(f"{error.filename or 'cannot write the output'}: {error.strerror}.")
-        return ProfilerError.status
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+        if is_closed and error.errno == errno.EBADF:
+            raise ProfilerError("standard output is closed. Send it to a file, or to /dev/null.") from error
+        if file := error.filename2 or error.filename:
+            raise ProfilerError(f"cannot use {file}: {cause_and_cure(error, 'check that path')}") from error
+        raise ProfilerError(
+            f"cannot write the output: {cause_and_cure(error, 'send it elsewhere')}"
+        ) from error
     return status
+
+
+def _spare_address_space() -> None:
+    """Each thread reserves some for malloc. At `ulimit -v`, glibc and OpenBLAS abort instead of failing."""
+    import resource
+
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
+        import ctypes
+
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def start() -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from interop_prof.cli import options
 from interop_prof.recording.destination import Destination
 from interop_prof.runfile.facts import RunFacts
+from interop_prof.terminal import tracked
 
 
 def register(commands: options.Commands) -> None:
@@ -30,10 +31,10 @@ def merge(arguments: argparse.Namespace) -> int:
     from interop_prof.runfile.write import RunWriter
 
     def fill(writer: RunWriter, facts: RunFacts) -> None:
-        for source in arguments.sources:
+        for source in tracked(arguments.sources, "source"):
             add_source(writer, source, facts)
 
-    destination = Destination(arguments.output, force=arguments.force)
+    destination = Destination.of(arguments.output, "merged", arguments.force)
     destination.check()
     path = save(fill, facts_of(arguments.sources), destination.path(os.getpid()), destination.force)
     with analyse(path, just_written=True) as analysis:

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from interop_prof.cli.counter_options import add_counter_options, counters
@@ -49,10 +50,24 @@ def add_command(commands: Commands, name: str, purpose: str, examples: Sequence[
     )
 
 
+def file_name(text: str) -> Path:
+    if text.endswith("/"):
+        raise argparse.ArgumentTypeError(f"{text} is a folder. Name a file in it")
+    return Path(text)
+
+
+def _text(text: str) -> str:
+    try:
+        return text.encode(errors="surrogateescape").decode()
+    except UnicodeError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not valid UTF-8, as every method's name is") from None
+
+
 def add_fold_option(parser: Parser) -> None:
     parser.add_argument(
         "--fold",
         metavar="PREFIX",
+        type=_text,
         action="append",
         default=[],
         help="treat methods that start with PREFIX as a library's, and show their caller as the call site",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from interop_prof.cli import options
 from interop_prof.cli.selection_options import add_selection_options, selection_of
-from interop_prof.terminal import working, write_utf8
+from interop_prof.terminal import write_utf8
 
 
 def register(commands: options.Commands) -> None:
@@ -33,10 +33,7 @@ def query(arguments: argparse.Namespace) -> int:
     write = grids.write_csv if arguments.format == "csv" else grids.write_text
     if arguments.format == "csv":
         write_utf8()
-    with (
-        analyse(arguments.run, selection_of(arguments), arguments.fold) as analysis,
-        working("Running the query", beside=sys.stdout),
-    ):
+    with analyse(arguments.run, selection_of(arguments), arguments.fold) as analysis:
         warn_unless_complete(analysis)
         with answer(analysis.views, arguments.sql) as result:
             write(grid_of(result), sys.stdout)

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, TextIO
 from interop_prof import reports
 from interop_prof.cli import options
 from interop_prof.cli.selection_options import add_selection_options, selection_of
-from interop_prof.errors import ProfilerError, UsageError
+from interop_prof.errors import UsageError
 from interop_prof.files import replacing
+from interop_prof.recording.destination import cannot_write, refuse_a_program
 from interop_prof.reports.tables import TABLES
 from interop_prof.runfile.signature import refuse_a_run_file
 from interop_prof.terminal import tell, working, write_utf8
@@ -33,7 +34,7 @@ def register(commands: options.Commands) -> None:
     add("run", metavar="RUN", type=Path, help="a run file, or a spool folder")
     add("--format", choices=reports.FORMATS, help="default: by the ending of -o, or else text")
     add("--table", choices=TABLES, type=_table, help="for csv (default: kernels) and text")
-    add("-o", dest="output", metavar="FILE", type=Path, help="default: standard output")
+    add("-o", dest="output", metavar="FILE", type=options.file_name, help="default: standard output")
     add("--no-command-line", action="store_true", help="leave out the program's command line")
     add_selection_options(parser)
     options.add_fold_option(parser)
@@ -69,8 +70,7 @@ def write_report(analysis: "Analysis", name: str, output: Path | None, table: st
     if output is None:
         if name != "text":
             write_utf8()
-        with working(f"Writing the {name} report", beside=sys.stdout):
-            reports.write(analysis, name, sys.stdout, table)
+        reports.write(analysis, name, sys.stdout, table)
         return
     with report_file(output) as stream, working(f"Writing {output}"):
         reports.write(analysis, name, stream, table)
@@ -80,7 +80,8 @@ def write_report(analysis: "Analysis", name: str, output: Path | None, table: st
 def report_file(output: Path) -> Iterator[TextIO]:
     refuse_a_run_file(output)
     try:
+        refuse_a_program(output)
         with replacing(output) as stream:
             yield stream
     except OSError as error:
-        raise ProfilerError(f"cannot write {output}: {error.strerror}. Name another file with -o.") from error
+        raise cannot_write(output, error) from error

@@ -1,7 +1,6 @@
 """`java`, `dotnet` and `exec`: run a program and profile it."""
 
 import argparse
-import contextlib
 import os
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -67,7 +66,7 @@ def _any_command(command: Sequence[str], _scratch: Path, _entry: str | None) -> 
 
 
 def run(prepare: Prepare, arguments: argparse.Namespace) -> int:
-    with contextlib.closing(Workspace()) as workspace:
+    with Workspace() as workspace:
         program = prepare(arguments.program, workspace.scratch, arguments.entry)
         saver = None if _only_stands_by(arguments) else Saver(arguments, program.name)
         log = requested() if saver else None

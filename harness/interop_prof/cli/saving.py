@@ -1,6 +1,7 @@
 """What the commands that record share: where the run goes, and what is shown when it is saved."""
 
 import argparse
+import contextlib
 import os
 import shlex
 from collections.abc import Callable, Sequence
@@ -8,9 +9,11 @@ from typing import TYPE_CHECKING
 
 from interop_prof.cli import options
 from interop_prof.cli.report import report_format, write_report
+from interop_prof.cli.signals import finishing
 from interop_prof.recording.destination import Destination, check_writable, expand
 from interop_prof.recording.workspace import Workspace
 from interop_prof.runfile.facts import RunFacts
+from interop_prof.terminal import end_progress, working
 
 if TYPE_CHECKING:
     from interop_prof.analysis.run import Analysis
@@ -43,14 +46,12 @@ class Saver:
     def __init__(self, arguments: argparse.Namespace, name: str) -> None:
         """Checks the paths, before anything is recorded."""
         self._arguments = arguments
-        is_named = arguments.output is not None
-        self._destination = (
-            Destination(arguments.output, force=arguments.force) if is_named else Destination.default(name)
-        )
-        self._destination.check()
+        command = getattr(arguments, "program", ())
+        self._destination = Destination.of(arguments.output, name, arguments.force)
+        self._destination.check(command)
         for template in arguments.report:
             report_format(expand(template, pid=0))
-            check_writable(expand(template, pid=0), replace=True)
+            check_writable(expand(template, pid=0), True, command)
 
     def describe(self, facts: RunFacts, command: Sequence[str]) -> None:
         from interop_prof.runfile.secrets import masked
@@ -74,10 +75,24 @@ class Saver:
         from interop_prof.recording.save import save_spool
 
         arguments, destination = self._arguments, self._destination
+        path = destination.path(pid)
+
+        def whereabouts() -> str:
+            if not workspace.keep:
+                return f"The run is saved in {path}."
+            merge = ["merge", *["--force"] * destination.force, "-o", str(path).replace("%", "%%")]
+            command = shlex.join(["interop-prof", *merge, str(workspace.spool)])
+            return f"Until the run is saved, its records are in a spool. To save them later: {command}"
+
         workspace.keep = True
-        path = save_spool(workspace.spool, facts, destination.path(pid), destination.force)
-        workspace.keep = False
-        with ThreadPoolExecutor(1) as thread, analyse(path, just_written=True) as analysis:
+        with contextlib.ExitStack() as stack:
+            if facts.exit or arguments.command == "attach":  # Or else signals wait, for the program.
+                stack.enter_context(finishing(whereabouts, workspace.close))
+            stack.enter_context(working("Summarising the run"))
+            path = save_spool(workspace.spool, facts, path, destination.force)
+            workspace.keep = False
+            thread = stack.enter_context(ThreadPoolExecutor(1))
+            analysis = stack.enter_context(analyse(path, just_written=True))
             thread.submit(workspace.discard_records)  # Removing a large spool takes as long as a summary.
             try:
                 verdict = summary.show(analysis, arguments.quiet)
@@ -85,5 +100,6 @@ class Saver:
                     file = expand(template, pid)
                     write_report(analysis, report_format(file), file)
             finally:
+                end_progress()
                 finally_(analysis)
         return NOT_COMPLETE if arguments.strict and verdict != "complete" else 0

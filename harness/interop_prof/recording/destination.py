@@ -1,15 +1,20 @@
 """Where a run file goes. An existing one is never lost, and a bad path shows before the program runs."""
 
+import contextlib
 import os
 import re
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from interop_prof.errors import ProfilerError, UsageError
-from interop_prof.runfile.signature import refuse_a_log
+from interop_prof.errors import ProfilerError, UsageError, cause_and_cure
+from interop_prof.files import behind_links, is_a_stream
+from interop_prof.runfile.signature import is_duckdb, refuse_a_log
 
 ENDING = ".iprof"
+PROGRAM_STARTS = (b"PK\3\4", b"\xca\xfe\xba\xbe", b"MZ\x90\0", b"\x7fELF", b"#!/")
+"""Of a jar, a class, an assembly, a native program or library, and a script."""
 
 
 def expand(template: str, pid: int) -> Path:
@@ -28,21 +33,38 @@ def expand(template: str, pid: int) -> Path:
     return Path(re.sub(r"%q\{(?P<variable>[^}]+)\}|%.?", value, template))
 
 
-def check_writable(path: Path, replace: bool) -> None:
+def cannot_write(path: Path, error: OSError) -> ProfilerError:
+    return ProfilerError(f"cannot write {path}: {cause_and_cure(error, 'name another file')}")
+
+
+def check_writable(path: Path, replace: bool, command: Sequence[str] = ()) -> None:
+    """A missing folder is made only as the file is written, since `mvn clean` would remove it."""
     try:
-        if path.exists() and not path.is_file():
+        target = behind_links(path)
+        if is_a_stream(path):
             raise ProfilerError(f"cannot write {path}: it is not a regular file. Name another file.")
-        if path.exists() and not replace:
+        refuse_a_program(path, command)
+        if os.path.lexists(path) and not replace:
             raise ProfilerError(f"{path} exists. Add --force to replace it, or name another file.")
         refuse_a_log(path)
-        tempfile.TemporaryFile(dir=path.parent).close()
+        tempfile.TemporaryFile(dir=next(each for each in target.parents if each.exists())).close()
     except OSError as error:
-        cure = (
-            "Make its folder" if isinstance(error, FileNotFoundError) else "Change its folder's permissions"
-        )
-        raise ProfilerError(
-            f"cannot write {path}: {error.strerror}. {cure}, or name another file with -o."
-        ) from error
+        raise cannot_write(path, error) from error
+
+
+def refuse_a_program(path: Path, command: Sequence[str] = ()) -> None:
+    """Or any other file that `command` names, even within a class path or an option."""
+    start = b""
+    with contextlib.suppress(OSError):
+        if not is_a_stream(path):
+            with path.open("rb") as file:
+                start = file.read(12)
+    if start.startswith(PROGRAM_STARTS):
+        raise ProfilerError(f"{path} is a program or an archive, and would be lost. Name another file.")
+    if start and not is_duckdb(start):
+        for name in {*command, *(part for word in command for part in re.split("[:=,@]", word))}:
+            if os.access(name, os.F_OK) and path.samefile(name):
+                raise ProfilerError(f"the program is given {path}, which would be lost. Name another file.")
 
 
 @dataclass(frozen=True)
@@ -52,11 +74,14 @@ class Destination:
     force: bool = False
 
     @staticmethod
-    def default(program: str) -> "Destination":
-        return Destination(program.replace("%", "%%") + ENDING, named=False)
+    def of(output: str | None, program: str, force: bool) -> "Destination":
+        """With no file's name in `output`, the run is named after the program, and replaces nothing."""
+        if output is not None and not output.endswith("/"):
+            return Destination(output, force=force)
+        return Destination((output or "") + program.replace("%", "%%") + ENDING, named=False)
 
-    def check(self) -> None:
-        check_writable(expand(self.template, pid=0), replace=self.force or not self.named)
+    def check(self, command: Sequence[str] = ()) -> None:
+        check_writable(expand(self.template, pid=0), self.force or not self.named, command)
 
     def path(self, pid: int) -> Path:
         return expand(self.template, pid)

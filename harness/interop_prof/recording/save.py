@@ -7,8 +7,8 @@ from pathlib import Path
 
 import duckdb
 
-from interop_prof.errors import ProfilerError
-from interop_prof.files import draft_of, publish
+from interop_prof.errors import ProfilerError, cause_and_cure, lacks_memory, os_error_in, out_of_memory
+from interop_prof.files import behind_links, draft_of, publish
 from interop_prof.recording.diagnosis import why_no_device
 from interop_prof.runfile import sql
 from interop_prof.runfile.facts import RunFacts
@@ -18,7 +18,7 @@ from interop_prof.terminal import working
 
 def save(fill: Callable[[RunWriter, RunFacts], None], facts: RunFacts, path: Path, replace: bool) -> Path:
     try:
-        with working(f"Saving {path}"), draft_of(path) as (draft, alias):
+        with working(f"Saving {path}"), draft_of(behind_links(path) if replace else path) as (draft, alias):
             writer = RunWriter(alias)
             with contextlib.ExitStack() as on_failure:
                 on_failure.enter_context(writer.connection)
@@ -27,9 +27,13 @@ def save(fill: Callable[[RunWriter, RunFacts], None], facts: RunFacts, path: Pat
                 sql.keep_for_later(writer.connection.execute("CHECKPOINT file; DETACH file"))
                 on_failure.pop_all()
             return publish(draft, path, replace)
-    except OSError as error:
-        raise ProfilerError(f"cannot save {path}: {error.strerror}.") from error
-    except duckdb.Error as error:
+    except (OSError, duckdb.Error, MemoryError, RuntimeError) as error:
+        if isinstance(error, duckdb.OutOfMemoryException) or lacks_memory(error):
+            raise out_of_memory(f"save {path}") from error
+        if cause := error if isinstance(error, OSError) else os_error_in(error):
+            raise ProfilerError(
+                f"cannot save {path}: {cause_and_cure(cause, 'name another file')}"
+            ) from error
         raise ProfilerError(f"cannot save {path}: {str(error).splitlines()[0]}.") from error
 
 

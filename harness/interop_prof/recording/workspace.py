@@ -9,27 +9,30 @@ import tempfile
 import threading
 from pathlib import Path
 
-from interop_prof.errors import ProfilerError
+from interop_prof.errors import ProfilerError, cause_and_cure
 from interop_prof.machine.place import here
 from interop_prof.runfile.facts import Finding
 from interop_prof.runfile.journal import Journal
 from interop_prof.spool.folder import process_folders
+from interop_prof.terminal import tell
 
 
 class Workspace:
     """collector/supervisor.cpp is the other side of the lock, of the socket and of `variables`."""
 
     def __init__(self) -> None:
-        try:
-            self.spool = Path(tempfile.mkdtemp(prefix="interop-prof-")).absolute()
-            self.scratch = self.spool / "scratch"
-            self.scratch.mkdir()
-            self._lock = (self.spool / "supervisor").open("w")
-            self.journal = Journal(self.spool)
-        except OSError as error:
-            raise ProfilerError(
-                f"cannot make a spool: {error.strerror}. Set TMPDIR to a writable folder with free space."
-            ) from error
+        with contextlib.ExitStack() as on_failure:
+            try:
+                self.spool = Path(tempfile.mkdtemp(prefix="interop-prof-")).absolute()
+                on_failure.callback(shutil.rmtree, self.spool, ignore_errors=True)
+                self.scratch = self.spool / "scratch"
+                self.scratch.mkdir()
+                self._lock = (self.spool / "supervisor").open("w")
+                self.journal = Journal(self.spool)
+            except OSError as error:
+                raise _cannot_make(error) from error
+            on_failure.pop_all()
+        _warn_unless_in_tmpdir(self.spool)
         with contextlib.suppress(OSError):  # Some shared file systems have no locks.
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         self._socket_name = f"interop-prof-{os.urandom(8).hex()}"
@@ -38,6 +41,14 @@ class Workspace:
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._heard: list[Finding] = []
         self.keep = False
+
+    def __enter__(self) -> "Workspace":
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        self.close()
+        if isinstance(error, OSError) and str(error.filename2 or error.filename).startswith(str(self.spool)):
+            raise _cannot_make(error) from error
 
     @property
     def variables(self) -> dict[str, str]:
@@ -88,3 +99,20 @@ class Workspace:
         self.journal.close()
         if not self.keep:
             shutil.rmtree(self.spool, ignore_errors=True)
+
+
+def _cannot_make(error: OSError) -> ProfilerError:
+    return ProfilerError(f"cannot make a spool: {cause_and_cure(error, 'set TMPDIR to another folder')}")
+
+
+def _warn_unless_in_tmpdir(spool: Path) -> None:
+    """Python silently passes over a folder that it cannot write to."""
+    if (wanted := os.environ.get("TMPDIR")) and spool.parent != Path(wanted).absolute():
+        try:
+            with tempfile.TemporaryFile(dir=wanted, buffering=0) as file:
+                file.write(b"\0")
+        except OSError as error:
+            tell(
+                f"The spool, which can take gigabytes, goes to {spool.parent} because TMPDIR ({wanted}) "
+                f"cannot be used: {cause_and_cure(error, 'set TMPDIR to another folder')}"
+            )

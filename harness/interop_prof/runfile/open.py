@@ -1,14 +1,16 @@
 """Opens a run for reading. A run file may come from anyone, so nothing in it is trusted to be a table."""
 
 import contextlib
+import errno
 import os
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import duckdb
 
-from interop_prof.errors import OutOfMemoryError, ProfilerError
+from interop_prof.errors import ProfilerError, cause_and_cure, lacks_memory, os_error_in, out_of_memory
 from interop_prof.runfile import formats, sql
 from interop_prof.runfile.journal import read_journal
 from interop_prof.runfile.secrets import masked
@@ -78,13 +80,25 @@ def reading(path: Path) -> Iterator[None]:
     """DuckDB checks each block as it reads it, so damage can show at any query."""
     try:
         yield
-    except (duckdb.OutOfMemoryException, MemoryError) as error:
-        raise OutOfMemoryError(
-            f"there is too little memory to read {path}. Raise this process's limit, or use a larger machine."
-        ) from error
-    except duckdb.Error as error:
-        reason = str(error).splitlines()[0]
-        raise ProfilerError(f"{path} is damaged ({reason}). Copy it again, or record a new run.") from error
+    except (duckdb.Error, MemoryError) as error:
+        raise _why_unread(path, error) from error
+
+
+def _why_unread(path: Path, error: Exception) -> Exception:
+    reason, cause = str(error).partition("\n")[0], os_error_in(error)
+    if isinstance(error, duckdb.OutOfMemoryException) or lacks_memory(error):
+        return out_of_memory(f"read {path}")
+    if "Conflicting lock" in reason:
+        holder = re.search(r"\(PID ([1-9]\d*)\)", reason)
+        return ProfilerError(
+            f"{f'process {holder[1]}' if holder else 'another program'} has {path} open for writing. "
+            "Close it there, or open it there with duckdb.connect(FILE, read_only=True)."
+        )
+    if cause and cause.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return cause  # Of the file that `merge` is writing.
+    if cause:
+        return ProfilerError(f"cannot read {path}: {cause_and_cure(cause, 'try a copy in another place')}")
+    return ProfilerError(f"{path} is damaged ({reason}). Copy it again, or record a new run.")
 
 
 def _load(spool: Path) -> sql.Connection:
@@ -106,9 +120,8 @@ def attach(connection: sql.Connection, path: Path, name: str, just_written: bool
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
         start = os.pread(descriptor, 12, 0)
     except OSError as error:
-        raise ProfilerError(
-            f"cannot read {path}: {error.strerror}. Name a run file, such as app.iprof."
-        ) from error
+        cure = cause_and_cure(error, "name a run file, such as app.iprof")
+        raise ProfilerError(f"cannot read {path}: {cure}") from error
     try:
         if not is_duckdb(start):
             raise _not_a_run(path)
