@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from interop_prof.metrics.request import FEW, Counters
+from interop_prof.recording.environment import collector_fault
 from interop_prof.recording.settings import SETTINGS, Recording
 from interop_prof.runfile.facts import Finding
 from interop_prof.units import counted
@@ -21,6 +22,7 @@ def conditions(recording: Recording) -> list[Finding]:
     return [
         Finding("options", text="\n".join(options)),
         Finding("processor", text=f"{processor_model()} with {cores}"),
+        *([Finding("collector_unloadable", text=fault)] if (fault := collector_fault()) else []),
     ]
 
 

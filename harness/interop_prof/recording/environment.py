@@ -1,6 +1,7 @@
 """The variables that make a process, and every process that it starts, record into a spool."""
 
 from collections.abc import Mapping
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -11,17 +12,29 @@ from interop_prof.machine.libraries import link_fallbacks
 from interop_prof.machine.libraries.back_ends import WORDS
 from interop_prof.recording.paths import check_spool, listable, loadable_agent, preloadable
 from interop_prof.recording.settings import Recording
+from interop_prof.recording.trial_load import why_unloadable
 from interop_prof.spool.folder import LIBRARY_LINKS
 from interop_prof.spool.ranks import rank_variables
+from interop_prof.terminal import tell
 
 COLLECTOR = "libinterop_prof_collector.so"
 
 
 def collector() -> Path:
-    path = Path(str(files("interop_prof") / COLLECTOR))
-    if not path.is_file():
-        raise ProfilerError(f"{COLLECTOR} is missing from this installation. Install interop-prof again.")
-    return path
+    if fault := collector_fault():
+        raise ProfilerError(fault)
+    return _collector_path()
+
+
+@cache
+def collector_fault() -> str | None:
+    """Why no program can be given the collector, and the cure."""
+    agents = [each.agent.library for each in runtimes.installed().values() if each.agent]
+    return why_unloadable(_collector_path(), agents)
+
+
+def _collector_path() -> Path:
+    return Path(str(files("interop_prof") / COLLECTOR))
 
 
 def recording_variables(spool: Path, recording: Recording, inherited: Mapping[str, str]) -> dict[str, str]:
@@ -31,11 +44,15 @@ def recording_variables(spool: Path, recording: Recording, inherited: Mapping[st
     links.mkdir(exist_ok=True)
     if recording.library_links:
         link_fallbacks(links, inherited)
+    library_path = {"LD_LIBRARY_PATH": _joined(inherited.get("LD_LIBRARY_PATH"), str(links))}
+    if fault := collector_fault():
+        tell(f"The program will run unprofiled, because {fault}")
+        return library_path
     return {
         # Ours comes first, because ocl-icd cuts the variable at its first colon as it reads it.
         "OPENCL_LAYERS": _joined(listable(collector(), links), inherited.get("OPENCL_LAYERS")),
         "LD_PRELOAD": _joined(inherited.get("LD_PRELOAD"), preloadable(collector(), links)),
-        "LD_LIBRARY_PATH": _joined(inherited.get("LD_LIBRARY_PATH"), str(links)),
+        **library_path,
         "CUDA_INJECTION64_PATH": listable(collector(), links),
         "NVTX_INJECTION64_PATH": listable(collector(), links),
         "INTEROP_PROF_SPOOL": str(spool),
