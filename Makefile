@@ -9,6 +9,7 @@ WORKERS ?= $(shell echo $$(($$(nproc) + 1)))
 OLDEST := $(CURDIR)/.toolchains/oldest
 NEWEST := $(CURDIR)/.toolchains/newest
 POCL := $(CURDIR)/.toolchains/pocl
+MANYLINUX := $(CURDIR)/.toolchains/manylinux
 export JAVA_HOME := $(OLDEST)/lib/jvm
 export DOTNET_ROOT := $(OLDEST)/lib/dotnet
 export PATH := $(CURDIR)/$(VENV):$(JAVA_HOME)/bin:$(DOTNET_ROOT):$(PATH)
@@ -17,7 +18,7 @@ export DOTNET_NOLOGO := 1
 export PIP_DISABLE_PIP_VERSION_CHECK := 1
 
 .DELETE_ON_ERROR:
-.PHONY: all install toolchains targets test-programs test test-slow test-java21 lint clean
+.PHONY: all install toolchains targets test-programs test test-slow test-java21 wheel test-wheel lint clean
 
 all: install targets
 
@@ -25,10 +26,13 @@ test: lint all test-programs toolchains
 	$(VENV)/pytest -n $(WORKERS) -m 'not slow' $(PYTEST_ARGS)
 
 test-slow: build/dev-tools all test-programs toolchains
-	$(VENV)/pytest -n $(WORKERS) -m 'slow and not java21' $(PYTEST_ARGS)
+	$(VENV)/pytest -n $(WORKERS) -m 'slow and not java21 and not wheel' $(PYTEST_ARGS)
 
 test-java21: build/dev-tools all test-programs
 	$(VENV)/pytest -n $(WORKERS) -m java21 --no-skips $(PYTEST_ARGS)
+
+test-wheel: wheel all test-programs toolchains
+	$(VENV)/pytest -m wheel --no-skips $(PYTEST_ARGS)
 
 lint: build/dev-tools
 	$(VENV)/ruff check .
@@ -66,9 +70,20 @@ build/dev-tools: pyproject.toml | build/installed
 		| $(VENV)/pip install --quiet -r /dev/stdin
 	@touch $@
 
+# Conda's compiler writes its own folder into RPATH, unless it is given GCC's built-in specs.
+# auditwheel gives the wheel its tag, and fails if a library needs a newer glibc than the tag promises.
+wheel: build/dev-tools | $(MANYLINUX)/.installed
+	@echo "==> Building the wheel"
+	@rm -rf build/wheel build/manylinux/untagged
+	@CXX=$(MANYLINUX)/bin/x86_64-conda-linux-gnu-g++ CXXFLAGS= LDFLAGS=-specs=builtin.specs \
+		$(VENV)/pip wheel --quiet --no-build-isolation --no-deps --wheel-dir build/manylinux/untagged . \
+		-Cbuild-dir=build/manylinux/native -Ccmake.define.CMAKE_COMPILE_WARNING_AS_ERROR=ON
+	@$(VENV)/auditwheel repair --plat manylinux_2_28_x86_64 --only-plat --wheel-dir build/wheel build/manylinux/untagged/*.whl
+
 $(OLDEST)/.installed: PACKAGES := openjdk=17 maven dotnet-sdk=8
 $(NEWEST)/.installed: PACKAGES := openjdk=25 dotnet-sdk=10
 $(POCL)/.installed: PACKAGES := pocl-cpu ocl-icd
+$(MANYLINUX)/.installed: PACKAGES := gxx_linux-64=12 sysroot_linux-64=2.28
 $(CURDIR)/.toolchains/%/.installed: | .venv/ready
 	@echo "==> Installing $(PACKAGES) from conda-forge"
 	@$(VENV)/python tools/install_toolchain.py $(@D) $(PACKAGES)
