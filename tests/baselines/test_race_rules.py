@@ -3,7 +3,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from interop_prof.analysis.races.order import Order
+from interop_prof.analysis.commands.calls import Command
+from interop_prof.analysis.commands.graphs import Graphs
+from interop_prof.analysis.races.order import WIDEST, Order
 from interop_prof.analysis.races.regions import Region, overlap
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=300)
@@ -65,3 +67,35 @@ def bytes_of(region):
 @given(REGIONS, REGIONS)
 def test_rectangles_overlap_only_if_they_share_a_byte(one, other):
     assert overlap(one, other) == bool(bytes_of(one) & bytes_of(other))
+
+
+def test_a_gate_holds_its_commands_however_many_there_are():
+    order = Order()
+    lane, events = order.lane(0, 0, "in_order"), range(1, 2 * WIDEST)
+    for event in events:
+        order.close_gate(event)
+    moments = [order.submit(lane, [event]) for event in events]
+    assert max(len(moment.clock) for moment in moments) <= WIDEST + 1
+    for event, moment in zip(events, moments, strict=True):
+        assert order.gate_of(moment)
+        order.open_gate(event)
+        assert not order.gate_of(moment)
+
+
+def test_an_updated_graph_keeps_its_handles_its_edges_and_what_was_disabled():
+    def command(verb, **fields):
+        return Command(**dict.fromkeys(Command._fields, 0) | {"verb": verb, "awaited": ()} | fields)
+
+    graphs = Graphs()
+    for each, terms in [
+        (command("graph", target=9), {}),
+        (command("node", op="copy", event=1), {}),
+        (command("node", op="copy", event=2, awaited=(1,)), {}),
+        (command("graph", target=9, event=1), {"enabled": "no"}),
+        (command("graph", target=9, source=8), {}),
+        (command("node", op="copy", event=3, bytes=4), {}),
+        (command("node", op="copy", event=4, bytes=8, awaited=(3,)), {}),
+    ]:
+        graphs.follow(each, terms)
+    found = [(handle, node.op, node.bytes, node.awaited) for handle, node in graphs.nodes(9).items()]
+    assert found == [(1, "other", 4, ()), (2, "copy", 8, (1,))]

@@ -82,6 +82,8 @@ Nodes record_nodes(CallRecord& call, CUgraph graph, const Nodes& before) {
     if (type == CU_GRAPH_NODE_TYPE_MEMSET) ask(command, driver.cuGraphMemsetNodeGetParams, node);
     if (command->op == Op::other) command.word("kind", type == CU_GRAPH_NODE_TYPE_EMPTY || type == CU_GRAPH_NODE_TYPE_GRAPH ? "empty" : "opaque");
     command.write();
+    for (auto unfollowed : {CU_GRAPH_NODE_TYPE_WAIT_EVENT, CU_GRAPH_NODE_TYPE_EVENT_RECORD, CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT})
+      if (type == unfollowed) Command(call).is(Verb::gate).write();
   }
   return nodes;
 }
@@ -94,8 +96,8 @@ void set_node_stack(CUgraphNode node, uint32_t stack) {
   else immortal<Stacks>().erase(node);
 }
 
-void record_graph(CallRecord& call, CUgraphExec executable, CUgraph graph) {
-  Command(call).is(Verb::graph).to(executable).write();
+void record_graph(CallRecord& call, CUgraphExec executable, CUgraph graph, bool is_update) {
+  Command(call).is(Verb::graph).to(executable).from(is_update ? graph : nullptr).write();
   if (graph && driver.cuGraphGetEdges_v2) record_nodes(call, graph, {});
 }
 

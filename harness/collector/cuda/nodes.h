@@ -12,7 +12,7 @@ namespace collector::cuda {
 void set_node_stack(CUgraphNode node, uint32_t stack);
 
 // Without a graph, it records only that the earlier description no longer holds.
-void record_graph(CallRecord& call, CUgraphExec executable, CUgraph graph);
+void record_graph(CallRecord& call, CUgraphExec executable, CUgraph graph, bool is_update = false);
 
 // For the parameters of a kernel, a copy or a fill.
 template <typename Parameters>

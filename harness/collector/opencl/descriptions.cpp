@@ -62,6 +62,13 @@ size_t pixel(cl_mem image) { return info<size_t>(next->clGetImageInfo, image, CL
 End pixels(cl_mem image, const size_t* origin) { return {uint64_t(image), 0, {origin[0] * pixel(image), origin[1], origin[2]}}; }
 Extent extent(const size_t* region, cl_mem image = nullptr) { return {region[0] * (image ? pixel(image) : 1), region[1], region[2]}; }
 
+// Writes the command for all but the last, and leaves it ready for that one.
+template <typename Memory>
+Command& each_of(Command& command, cl_uint count, const Memory* list) {
+  for (cl_uint i = 0; list && i + 1 < count; ++i) command.to(list[i]).write();
+  return list && count ? command.to(list[count - 1]) : command;
+}
+
 Command& map_flags(Command& command, cl_map_flags flags) {
   return command.flags("flags", flags, {{CL_MAP_READ, "read"}, {CL_MAP_WRITE, "write"}, {CL_MAP_WRITE_INVALIDATE_REGION, "invalidate"}});
 }
@@ -129,8 +136,8 @@ void describe_commands(Functions& layer) {
   ROW(clEnqueueNDRangeKernel, c);
   ROW(clEnqueueTask, c);
   ROW(clEnqueueNativeKernel, c);
-  ROW(clEnqueueMigrateMemObjects, c.flags("flags", AT(3), {{1, "host"}, {2, "content-undefined"}}));
-  ROW(clEnqueueSVMMigrateMem, c);
+  ROW(clEnqueueMigrateMemObjects, each_of(c.flags("flags", AT(3), {{1, "host"}, {2, "content-undefined"}}), AT(1), AT(2)));
+  ROW(clEnqueueSVMMigrateMem, each_of(c, AT(1), AT(2)));
 
   ROW(clEnqueueReadBuffer, c.from(AT(1), AT(3)).to(AT(5)).blocks(blocking(AT(2))));
   ROW(clEnqueueWriteBuffer, c.from(AT(5)).to(AT(1), AT(3)).blocks(blocking(AT(2))));
@@ -170,7 +177,7 @@ void describe_commands(Functions& layer) {
   ROW(clCreateSamplerWithProperties, declare_sampler(c, made));
   ROW(clSVMAlloc, declare(c, made, AT(1)));
   ROW(clSVMFree, c.to(AT(1)));
-  ROW(clEnqueueSVMFree, c.to(AT(1) ? *AT(2) : nullptr));
+  ROW(clEnqueueSVMFree, each_of(c, AT(1), AT(2)));
 
   ROW(clCreateCommandQueue, declare_queue(c, made, AT(2)));
   ROW(clCreateCommandQueueWithProperties, declare_queue(c, made, flags_in(AT(2))));
@@ -182,6 +189,7 @@ void describe_commands(Functions& layer) {
   ROW(clFinish, c.is(Verb::synchronise));
   ROW(clWaitForEvents, c.is(Verb::synchronise));
   ROW_IF(clGetEventInfo, says_complete(AT(1), AT(3)), c.is(Verb::observe).awaits(AT(0)));
+  ROW(clGetEventProfilingInfo, c.is(Verb::observe).awaits(AT(0)));
   ROW_IF(clSetEventCallback, AT(1) == CL_COMPLETE, c.is(Verb::callback).awaits(AT(0)));
   ROW(clCreateUserEvent, c.is(Verb::gate).gives(made));
   ROW(clSetUserEventStatus, c.is(Verb::open).gives(AT(0)));

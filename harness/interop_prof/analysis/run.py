@@ -158,9 +158,7 @@ class Analysis:
                 "--capture-args."
             )
         if self._search_extent.has_hidden_waits:
-            return (
-                "a stream waits for a value in memory or for a semaphore, so the order cannot be worked out."
-            )
+            return "the order cannot be worked out. See `races-unchecked` among the run's diagnostics."
         return None
 
     @once

@@ -106,11 +106,12 @@ def _ranges(analysis: Analysis) -> dict[int, str]:
 def _next_baseline(analysis: Analysis, old: Baseline | None, update: Update, by_range: bool) -> Baseline:
     """A run from before there were commands can still give the baseline that it always gave."""
     old = old or Baseline(format=1)
+    is_whole = not by_range or analysis.selection.range is None
     needs_format_2 = by_range or update.ignored or update.only_bounds or analysis.is_recorded("commands")
     return replace(
         old,
         format=FORMAT if needs_format_2 else old.format,
-        with_arguments=analysis.is_recorded("calls.arguments") and not update.only_bounds,
+        with_arguments=analysis.is_recorded("calls.arguments") and not (update.only_bounds and is_whole),
         by_range=by_range,
         ignored=old.ignored | update.ignored,
         sections=dict(old.sections) if by_range == old.by_range else {},

@@ -56,8 +56,8 @@ class Mark(NamedTuple):
 
 def read_sections(
     analysis: Analysis, calls: Calls, catalogue: Catalogue, with_arguments: bool
-) -> dict[int, list[Sequence]]:
-    """By the key of each section that has any step."""
+) -> dict[int | None, list[Sequence]]:
+    """By the key of each section that has any step. None has what is in no section."""
     backgrounds = _backgrounds(analysis, catalogue)
 
     def read() -> Iterator[_Reader]:
@@ -78,7 +78,7 @@ def read_sections(
             loose[section] += strand.entries
     for section, entries in loose.items():
         sections[section] += [catalogue.observed(ANYWHERE, entries)] if entries else []
-    return {section: sequences for section, sequences in sections.items() if section is not None}
+    return sections
 
 
 def _backgrounds(analysis: Analysis, catalogue: Catalogue) -> dict[int, Background]:
@@ -124,7 +124,7 @@ class _Reader:
                 continue
             stream, entries, entry, label = shortcut
             if call.thread != stream.thread:
-                stream.pass_to(call.thread, call.stack in self._background.dispatchers, start)
+                stream.pass_to(call.thread, call.stack, call.stack in self._background.dispatchers, start)
             stream.position, stream.label, stream.busy_until = stream.position + 1, label, end
             entries.append(entry)
         for memory in list(self._shared.unused):
@@ -162,7 +162,7 @@ class _Reader:
         # The runtime API may do a call's work in several calls of the driver. They make one step.
         is_work = [command.verb == "work" and command.op == call.op for command in call.commands]
         for index, command in enumerate(call.commands):
-            if not (is_work[index] and any(is_work[:index])):
+            if not (call.work and is_work[index] and any(is_work[:index])):
                 self._follow(call, command, start, end)
         if call.work and not any(is_work):
             self._give(call, None, start, end)
@@ -198,7 +198,7 @@ class _Reader:
         if is_step or (command and command.awaited):
             strand = self._enter(stream, call, start, end)
             steps = list(self._describer.steps(call, command, strand)) if is_step else []
-            for event in command.awaited if command else ():
+            for event in self._in_a_set_order(command.awaited if command else (), strand):
                 strand.add(self._wait_step("wait", event, stream, strand), command and command.stack)
             entries = [strand.add(*each) for each in steps]
             if steps:
@@ -225,11 +225,24 @@ class _Reader:
             self._with_context_waits.update([call.section] * has_place)
             strand = self._enter(streams[0], call, start, end) if has_place else self.loose[call.section]
             strand.add(step_of("synchronise", "", {"for": "context"}), command.stack)
-        for event in command.awaited:
+        for event in self._in_a_set_order(command.awaited, self.loose[call.section]):
             mark = self._events.get(event)
             stream = mark.stream if isinstance(mark, Mark) and mark.stream.section == call.section else None
             strand = self._enter(stream, call, start, end) if stream else self.loose[call.section]
             strand.add(self._wait_step("synchronise", event, stream, strand), command.stack)
+
+    def _in_a_set_order(self, events: Iterable[int], strand: Strand) -> list[int]:
+        """The order of a wait list means nothing, and a binding may keep it in a hash set."""
+
+        def key(event: int) -> tuple[float, str, int]:
+            mark = self._events.get(event, "unknown")
+            return (
+                (0, mark, 0)
+                if isinstance(mark, str)
+                else (strand.number_of(mark.stream), mark.label, mark.position)
+            )
+
+        return sorted(events, key=key)
 
     def _wait_step(self, kind: str, event: int, own: Stream | None, strand: Strand) -> Step:
         mark = self._events.get(event, "unknown")
@@ -258,7 +271,7 @@ class _Reader:
         if not stream.threads:
             self._of_section[call.section].append(stream)
         if call.thread != stream.thread:
-            stream.pass_to(call.thread, call.stack in self._background.dispatchers, start)
+            stream.pass_to(call.thread, call.stack, call.stack in self._background.dispatchers, start)
         stream.busy_until = end
         return stream.strand(call.thread)
 

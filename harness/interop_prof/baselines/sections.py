@@ -75,8 +75,11 @@ class Observation:
         parts = [counted(steps, "step")] * bool(steps or not limits) + [counted(limits, "bound")] * bool(
             limits
         )
-        where = f" in {counted(len(sections), 'range')}. What the program did outside its ranges is left out"
-        return " and ".join(parts) + where * baseline.by_range
+        if not baseline.by_range:
+            return " and ".join(parts)
+        outside = sum(len(each.steps) for each in self._sequences.get(None, ())) if steps else 0
+        rest = f", leaving out {counted(outside, 'step')} that none of those ranges owns" * bool(outside)
+        return f"{' and '.join(parts)} in {counted(len(sections), 'range')}{rest}"
 
     def _is_wanted(self, name: str | None) -> bool:
         pattern = ".*".join(map(re.escape, (self._analysis.selection.range or "*").split("*")))
@@ -100,7 +103,7 @@ class Observation:
         return [self._totals.get(key, {}) for key in self._keys[name]]
 
     @cached_property
-    def _sequences(self) -> dict[int, list[Sequence]]:
+    def _sequences(self) -> dict[int | None, list[Sequence]]:
         if self._baseline.format == 1:
             return {
                 0: format_1.read_sequences(

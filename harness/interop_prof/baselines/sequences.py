@@ -1,5 +1,6 @@
 """Sequences of steps, held as numbers, since a run repeats a few steps millions of times."""
 
+import re
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -23,7 +24,7 @@ class Sequence:
     """Of a run's sequence, places in the catalogue's entries."""
     threads: int = 1
     tasks: list[int] = field(default_factory=list)
-    """Where each starts, if it is made of a pool's tasks that may have come in any order."""
+    """Where each starts, if it is made of tasks that may have come in any order."""
     count: int = 1
 
 
@@ -63,11 +64,17 @@ class Catalogue:
             else None
         )
 
+    def step_of(self, entry: int) -> Step:
+        return self.steps[self._entry_steps[entry]]
+
     def site_of(self, entry: int) -> str | None:
         return self._entry_sites[entry]
 
+    def buffers_of(self, entry: int) -> list[str]:
+        return re.findall(r"\b(?:alloc|address)\d+", str(self.step_of(entry)))
+
     def is_command(self, entry: int) -> bool:
-        return self.steps[self._entry_steps[entry]].kind not in DECLARATIONS
+        return self.step_of(entry).kind not in DECLARATIONS
 
     def steps_of(self, entries: "array[int]") -> Numbers:
         if len(self._table) != len(self._entry_steps):

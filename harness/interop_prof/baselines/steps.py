@@ -36,7 +36,7 @@ _FIELDS = {
         "node": "after",
         "wait": "for step",
         "synchronise": "for step",
-        "call": "bytes to flags",
+        "call": "bytes to value flags",
         "failed": "error kernel",
     },
 }

@@ -1,5 +1,6 @@
 """One sequence of a run as it is being read, with the names that it gives to buffers and to other streams."""
 
+import math
 from array import array
 from collections import defaultdict, deque
 from collections.abc import Callable
@@ -75,6 +76,9 @@ class Strand:
         self._shared.unused.pop(memory, None)
         self.add(replace(step, name=f"alloc{number}"), memory.stack)
         return number
+
+    def number_of(self, stream: object) -> float:
+        return self._streams.get(stream, (math.inf, 0))[0]
 
     def reference(self, stream: object, position: int, has_order: bool) -> str:
         """Names a place in another stream, by its distance from the last one that was named there."""

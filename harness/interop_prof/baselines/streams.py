@@ -6,7 +6,7 @@ Nothing records a program's own locks and queues, so this goes by what the calls
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
 from interop_prof.baselines.folding import Repeat, fold
@@ -39,7 +39,8 @@ class Stream:
         self._has_overlap = False
         self._starts: list[tuple[int, int]] = []
         self._pooled: set[int] = set()
-        self.threads: set[int] = set()
+        self.threads: dict[int, int | None] = {}
+        """Each with the stack of its first call."""
 
     def strand(self, thread: int) -> Strand:
         key = thread if self.kind == THREAD else 0
@@ -49,9 +50,9 @@ class Stream:
                 self.strands[key].add(*self._heading)
         return self.strands[key]
 
-    def pass_to(self, thread: int, is_pooled: bool, start: int) -> None:
+    def pass_to(self, thread: int, stack: int | None, is_pooled: bool, start: int) -> None:
         self.thread = thread
-        self.threads.add(thread)
+        self.threads.setdefault(thread, stack)
         self._has_overlap |= start < self.busy_until
         if is_pooled:
             self._pooled.add(thread)
@@ -62,40 +63,47 @@ class Stream:
         """Once it has been read as ordered. A pool deals out its tasks by chance, so they have no order."""
         if len(self.threads) < 2:
             return ORDERED
-        dedicated = self.threads - self._pooled - {first_thread}
-        if self._has_overlap or len(dedicated) > 1 or self._is_shorter_by_thread():
+        # Threads outside a pool share the stream if they run the same code, or if they alternate.
+        own = self.threads.keys() - self._pooled - {first_thread}
+        turns = [thread for thread, _ in groupby(thread for thread, _ in self._starts if thread in own)]
+        are_workers = len(turns) > len(own) or len(set(map(self._opening, list(own)[:64]))) < len(own)
+        if self._has_overlap or are_workers or self._is_shorter_by_thread():
             return ANY_ORDER if self._pooled - {first_thread} else THREAD
         return ORDERED
 
     def tasks(self, first_thread: int) -> list[int]:
-        """Where each task starts, if a pool ran one task of several steps again and again.
+        """Where each task starts, if the tasks may have come in this order by chance.
 
-        Whether the program handed those out in turn or they competed for a lock, the calls look the same.
+        The calls look the same whether they were handed out in turn or only happened not to meet.
         """
-        if self.kind != ORDERED or len(workers := self._pooled - {first_thread}) < 2:
+        workers = self.threads.keys() - {first_thread}
+        if self.kind != ORDERED or len(workers) < 2 or len(entries := self.strands[0].entries) > MOST_TURNS:
             return []
-        catalogue, entries = self._shared.catalogue, self.strands[0].entries
-        if len(entries) > MOST_TURNS:
-            return []
-        turns = [
-            [
-                (at, catalogue.site_of(entries[at]))
-                for at in range(turn.start, turn.end)
-                if catalogue.is_command(entries[at])
+        turns, catalogue = [turn for turn in self._turns() if turn.thread in workers], self._shared.catalogue
+        commands = [
+            [at for at in range(turn.start, turn.end) if catalogue.is_command(entries[at])] for turn in turns
+        ]
+        starts = {turn.start for turn in self._turns()}
+        if workers.isdisjoint(self._pooled):  # Their order cannot matter if each has buffers of its own.
+            buffers = [
+                {name for at in each for name in catalogue.buffers_of(entries[at])} for each in commands
             ]
-            for turn in self._turns()
-            if turn.thread in workers
-        ]
-        if min(map(len, turns), default=0) < 2 or len({steps[0][1] for steps in turns}) > 1:
+            return sorted(starts) if sum(map(len, buffers)) == len(set().union(*buffers)) else []
+        # A pool must have run one task of several steps again and again. A thread may run several in a row.
+        sites = [[(at, catalogue.site_of(entries[at])) for at in each] for each in commands]
+        if min(map(len, sites), default=0) < 2 or len({each[0][1] for each in sites}) > 1:
             return []
-        # A thread may have run several in a row.
-        again = [
-            at
-            for steps in turns
-            for (_, before), (at, site) in pairwise(steps)
-            if before != site == steps[0][1]
-        ]
-        return sorted({*again, *(turn.start for turn in self._turns())})
+        again = (
+            at for each in sites for (_, before), (at, site) in pairwise(each) if before != site == each[0][1]
+        )
+        return sorted(starts.union(again))
+
+    def _opening(self, thread: int) -> object:
+        """The stack of its first call. A native thread has none, so the name of its first step stands in."""
+        catalogue, entries = self._shared.catalogue, self.strands[0].entries
+        places = (at for turn in self._turns() if turn.thread == thread for at in range(turn.start, turn.end))
+        steps = (catalogue.step_of(entries[at]) for at in places if catalogue.is_command(entries[at]))
+        return self.threads[thread] or next(((step.kind, step.name) for step in steps), None)
 
     def _turns(self) -> Iterator[Turn]:
         for (thread, start), (_, end) in pairwise([*self._starts, (0, len(self.strands[0].entries))]):

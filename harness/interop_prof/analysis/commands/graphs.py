@@ -1,5 +1,6 @@
 """The nodes that each graph of one process has, as of the call being read."""
 
+from collections.abc import Iterator
 from graphlib import TopologicalSorter
 
 from interop_prof.analysis.commands.calls import Command
@@ -13,7 +14,8 @@ class Graphs:
         self._nodes: dict[int, Nodes] = {}
         self._disabled: dict[int, set[int]] = {}
         self._latest = 0
-        self._is_amending = False
+        self._replaced: Iterator[int] | None = None
+        """The nodes that the next ones stand in for, if the graph is being changed."""
         self.changes = 0
 
     def follow(self, command: Command, terms: dict[str, str]) -> None:
@@ -22,22 +24,22 @@ class Graphs:
         if command.verb == "node":
             self._add(command)
             return
-        self._latest, self._is_amending = command.target, bool(command.event)
-        disabled = self._disabled.setdefault(command.target, set())
-        if not command.event:
-            self._nodes[command.target] = {}
-            disabled.clear()
-        elif command.event not in self._nodes.get(command.target, ()):
-            self._nodes[command.target] = {}  # The handle is from an earlier description, or from none.
-        elif "enabled" in terms:
-            (disabled.discard if terms["enabled"] == "yes" else disabled.add)(command.event)
+        self._latest, nodes = command.target, self._nodes.get(command.target, {})
+        if command.event in nodes or (command.source and nodes):
+            self._replaced = iter([command.event] if command.event else list(nodes))
+            if "enabled" in terms:
+                disabled = self._disabled[command.target]
+                (disabled.discard if terms["enabled"] == "yes" else disabled.add)(command.event)
+        else:  # A change to a node that is not known leaves the graph unknown.
+            self._nodes[command.target], self._disabled[command.target] = {}, set()
+            self._replaced = iter(()) if command.event else None
 
     def _add(self, node: Command) -> None:
         nodes = self._nodes.setdefault(self._latest, {})
-        if not self._is_amending:
+        if self._replaced is None:
             nodes[node.event] = node
-        elif node.event in nodes:
-            nodes[node.event] = node._replace(awaited=nodes[node.event].awaited)
+        elif handle := next(self._replaced, None):
+            nodes[handle] = node._replace(event=handle, awaited=nodes[handle].awaited)
 
     def nodes(self, graph: int) -> Nodes:
         """Empty if they are not known. A disabled node does nothing, and still orders its neighbours."""

@@ -53,7 +53,7 @@ def describe_races(run: Connection, pairs: Iterable[Pair], sites: Sites) -> list
             (sites.site(pair.process, each.stack), each.deed) for each in (pair.earlier, pair.later)
         )
         firsts.setdefault(key, pair)
-        counts[key] += pair.count
+        counts[key] += pair.times
     runtimes = dict(run.execute("SELECT process, runtime FROM recorded.processes").fetchall())
     races = (_race(pair, counts[key], runtimes[pair.process], sites) for key, pair in firsts.items())
     return sorted(races, key=lambda race: not race.is_certain)

@@ -14,6 +14,8 @@ from typing import NamedTuple
 
 Clock = dict[int, int]
 """For each chain, the last of its commands that comes before. What the host has seen is left out."""
+WIDEST = 256
+"""How many chains of out-of-order queues, and of gates, are kept apart. Sharing one can only add order."""
 
 
 class Moment(NamedTuple):
@@ -54,10 +56,11 @@ class Order:
         self._events: dict[int, Clock] = {}
         self._returns: list[tuple[int, int, Clock]] = []
         self._numbers = count(1)
-        self._loose: set[int] = set()
+        self._loose: dict[int, None] = {}
         """The chains of out-of-order queues, which any of their commands may go on with."""
         self._spare: set[int] = set()
         self._gates: set[int] = set()
+        """The chains of the events that the host has yet to complete."""
 
     def lane(self, key: Hashable, context: Hashable, ordering: str) -> Lane:
         if key not in self._lanes:
@@ -108,21 +111,25 @@ class Order:
             clock = heappop(self._returns)[2]
             _raise(self.host, clock)
             self._spare.update(
-                each for each in self._loose.intersection(clock) if clock[each] == self._ticks[each]
+                each for each in self._loose.keys() & clock.keys() if clock[each] == self._ticks[each]
             )
 
     def close_gate(self, event: int) -> None:
         """The host will complete this event itself."""
-        self._gates.add(chain := next(self._numbers))
-        self._events[event] = {chain: 1}
+        chain = next(self._numbers) if len(self._gates) < WIDEST else max(self._gates)
+        self._gates.add(chain)
+        self._ticks[chain] = self._ticks.get(chain, 0) + 1
+        self._events[event] = {chain: self._ticks[chain]}
 
-    def open_gate(self, event: int) -> None:
-        self._gates.difference_update(self._events.get(event, ()))
-        _raise(self.host, self._events.get(event, {}))
+    def open_gate(self, event: int) -> Clock:
+        _raise(self.host, opened := self._events.get(event, {}))
+        self._gates -= {chain for chain, tick in opened.items() if tick == self._ticks[chain]}
+        return opened
 
-    def is_gated(self, moment: Moment) -> bool:
-        """If so, it also follows whatever the host will have seen by the time that it opens the gate."""
-        return not self._gates.isdisjoint(moment.clock)
+    def gate_of(self, moment: Moment) -> int | None:
+        """The last one that holds it back. It also follows whatever the host will have seen by then."""
+        closed = self._gates.intersection(moment.clock) if self._gates else ()
+        return max((chain for chain in closed if moment.clock[chain] > self.host.get(chain, 0)), default=None)
 
     def _floors(self, lane: Lane) -> tuple[Clock, ...]:
         if lane.ordering == "legacy":
@@ -132,8 +139,10 @@ class Order:
 
     def _chain_after(self, clock: Clock) -> int:
         chain = next((each for each in clock if each in self._loose and clock[each] == self._ticks[each]), 0)
+        if not chain and not self._spare and len(self._loose) >= WIDEST:
+            chain = next(iter(self._loose))
         chain = chain or (self._spare.pop() if self._spare else next(self._numbers))
-        self._loose.add(chain)
+        self._loose[chain] = self._loose.pop(chain, None)  # So the first is the one that has rested longest.
         self._spare.discard(chain)
         return chain
 

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from heapq import heappop, heappush
+from itertools import count, groupby
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
@@ -39,7 +40,7 @@ class Pair(NamedTuple):
     earlier: Access
     later: Access
     in_graph: bool
-    count: int  # type: ignore[assignment]
+    times: int
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Extent:
     commands: int
     """Of the processes that could have a race."""
     has_hidden_waits: bool
-    """A stream waits for a value in memory or for a semaphore, so the order cannot be worked out."""
+    """Some wait has no record of what it waits for, so the order cannot be worked out."""
 
 
 def extent_of_search(run: Connection) -> Extent:
@@ -95,7 +96,9 @@ class _Search:
         self._is_learning = is_learning
         self._order, self._graphs = Order(), Graphs()
         self._shadow = Shadow(self._order)
-        self._held: list[tuple[Call, list[Access], Moment]] = []
+        self._held: dict[int, list[tuple[int, int, Call, list[Access], Moment]]] = defaultdict(list)
+        """For each gate, a heap by its tick and then by the order of submission."""
+        self._places = count()
         self._known: dict[tuple[Call, int], list[Access]] = {}
         self._known_as_of = (0, 0)
         self._pairs: dict[object, Pair] = {}
@@ -116,7 +119,7 @@ class _Search:
                 self._order.submit(
                     self._order.lane((call.api, work.stream), (call.api, work.context), "legacy")
                 )
-        return (pair._replace(count=self._counts[key]) for key, pair in self._pairs.items())
+        return (pair._replace(times=self._counts[key]) for key, pair in self._pairs.items())
 
     def _follow(self, call: Call, index: int, command: Command, end: int) -> None:
         if command.verb in ("graph", "node"):
@@ -136,10 +139,10 @@ class _Search:
         elif command.verb == "gate":
             self._order.close_gate(command.event)
         elif command.verb == "open":
-            self._order.open_gate(command.event)
-            held, self._held = self._held, []
-            for each in held:
-                self._touch(*each)
+            for gate, tick in self._order.open_gate(command.event).items():
+                while self._held[gate] and self._held[gate][0][0] <= tick:
+                    _, place, held, accesses, moment = heappop(self._held[gate])
+                    self._touch(held, accesses, moment, place)
         return None
 
     def _lane(self, call: Call, command: Command) -> Lane:
@@ -162,16 +165,19 @@ class _Search:
         lane, waits = self._lane(call, command), _what_it_waits_for(call, command, accesses)
         if waits == "earlier":
             self._order.learn(self._order.earlier(lane), end)
+        if command.op == "graph":  # Each launch of a graph follows the one before, on any stream.
+            command = command._replace(awaited=(command.target,), event=command.target)
         moment = self._order.submit(lane, command.awaited, command.event)
         if waits == "itself":
             self._order.learn(moment.clock, end)
         return self._touch(call, accesses, moment)
 
-    def _touch(self, call: Call, accesses: list[Access], moment: Moment) -> None:
+    def _touch(self, call: Call, accesses: list[Access], moment: Moment, place: int | None = None) -> None:
         if not accesses or call.section is None:
             return
-        if self._order.is_gated(moment):
-            self._held.append((call, accesses, moment))
+        if gate := self._order.gate_of(moment):
+            place = next(self._places) if place is None else place
+            heappush(self._held[gate], (moment.clock[gate], place, call, accesses, moment))
         else:
             self._compare(call, accesses, moment, self._shadow)
 
@@ -202,7 +208,7 @@ class _Search:
         """Compares its nodes with each other. To the rest of the run, it is one command."""
         nodes = in_order(self._graphs.nodes(launch.target))
         if any(terms_of(self._texts.get(node.terms)).get("kind") == "opaque" for node in nodes):
-            return []  # It may record an event or wait for one.
+            return []  # What a conditional or memory node does is not known.
         order, everything = Order(), []
         lane, shadow = order.lane(0, 0, "out_of_order"), Shadow(order)
         for node in nodes:

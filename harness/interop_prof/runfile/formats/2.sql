@@ -145,7 +145,8 @@ CREATE TABLE commands (
     -- observe: the host learns of the same without waiting.
     -- gate: `event`, or else the stream, is held back by something that has no record. open: the host completes `event`.
     -- stream: the stream was made. declare: `target` was made, as a part or a view of any `source`.
-    -- graph: the graph `target` is described afresh. node: `event` is its node, which follows the nodes `awaited`.
+    -- graph: the next nodes are those of the graph `target`. They replace its node `event`, or with a `source` all of
+    --   its nodes in turn. node: `event` is its node, which follows the nodes `awaited`.
     -- more: `awaited` belongs to the next row.
     verb VARCHAR,
     op VARCHAR,        -- as in `calls`
