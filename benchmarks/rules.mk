@@ -91,3 +91,7 @@ $(MANAGEDCUDA_LAUNCHES): $(BENCHMARK_SOURCES)/dotnet/ManagedCudaLaunches/Managed
 		$(BENCHMARK_PTX) $(DOTNET_PREREQUISITES)
 	$(call dotnet-build,$(MANAGEDCUDA_OPTION) -property:BenchmarkPtx=$(abspath $(BENCHMARK_PTX)))
 endif
+
+.PHONY: benchmark-growth
+benchmark-growth: all
+	@$(VENV)/python benchmarks/growth.py $(BENCHMARK_ARGS)

@@ -5,6 +5,7 @@ import time
 import numpy as np
 import pytest
 
+from interop_prof.runfile.inserts import Inserts
 from interop_prof.runfile.numbering import numbered
 from interop_prof.runfile.stacks import read_stacks
 from interop_prof.runfile.write import RunWriter
@@ -33,9 +34,9 @@ def spooled(raws, stacks):
 
 
 def save(records, texts, runtime, folds=()):
-    connection = RunWriter(None).connection.execute("SET VARIABLE process = 1")
-    read_stacks(records, texts, runtime, folds).insert(connection)
-    return connection
+    with Inserts(RunWriter(None).connection) as inserts:
+        read_stacks(records, texts, runtime, folds).insert(inserts, process=1)
+    return inserts.connection
 
 
 def saved(runtime, *stacks, folds=()):

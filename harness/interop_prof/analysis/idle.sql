@@ -1,17 +1,30 @@
 -- When devices were idle, and what overlapped the long gaps. views.sql defines a gap. The temporary tables
 -- last for the connection, since advice reads them too.
 
--- name: gaps
+-- name: slices
 -- No long gap fits between two starts in one slice of its own length, so a slice can stand for all the work
--- that starts in it. That leaves far fewer rows to sort. A gap that reaches into the selection counts for that part.
--- Of a range or a method, a gap counts only if it ends in that time, and only since that last began.
-CREATE TEMP TABLE gaps AS
-WITH slices AS (
-    SELECT {process: process, api: api, device: device} AS lane, start_ns, end_ns, opening, closing
-    FROM (SELECT process, api, device, min(start_ns) AS start_ns, max(start_ns + duration_ns) AS end_ns,
-                 arg_min(correlation, start_ns) AS opening, arg_max_null(stack, start_ns + duration_ns) AS closing
-          FROM recorded.work WHERE duration_ns IS NOT NULL GROUP BY process, api, device, start_ns // $long_gap)
+-- that starts in it. That leaves far fewer rows to sort.
+SELECT {{process: process, api: api, device: device}} AS lane, start_ns, end_ns, opening, closing
+FROM (SELECT process, api, device, min(start_ns) AS start_ns, max(start_ns + duration_ns) AS end_ns,
+             arg_min(correlation, start_ns) AS opening, arg_max_null(stack, start_ns + duration_ns) AS closing
+      FROM recorded.work WHERE duration_ns IS NOT NULL AND start_ns >= {since} AND start_ns < {until}
+      GROUP BY process, api, device, start_ns // $long_gap)
+
+-- name: bursts
+-- A long run has too many slices to hold. So, a part of the run at a time, those with no long gap between them are joined.
+WITH marked AS (
+    SELECT *, start_ns - max(end_ns) OVER (PARTITION BY lane ORDER BY start_ns ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS idle_ns
+    FROM ({slices})
 )
+SELECT lane, min(start_ns) AS start_ns, max(end_ns) AS end_ns, arg_min(opening, start_ns) AS opening, arg_max_null(closing, end_ns) AS closing
+FROM (SELECT *, count(*) FILTER (idle_ns >= $long_gap) OVER (PARTITION BY lane ORDER BY start_ns ROWS UNBOUNDED PRECEDING) AS burst FROM marked)
+GROUP BY lane, burst
+
+-- name: gaps
+-- A gap that reaches into the selection counts for that part.
+-- Of a range or a method, a gap counts only if it ends in that time, and only since that last began.
+CREATE OR REPLACE TEMP TABLE gaps AS
+WITH slices AS ({slices})
 FROM (
     SELECT unnest(lane), internal.clipped(lane.process, greatest(gap.idle_from, times.start_ns)) AS idle_from,
            internal.clipped(lane.process, gap.idle_until) AS idle_until, gap.idle_until AS resumed_ns,
@@ -23,7 +36,7 @@ FROM (
 
 -- name: causes
 -- Cuts each gap wherever a pause or a slow call starts or ends, and gives each piece one cause.
-CREATE TEMP TABLE idle_causes AS
+CREATE OR REPLACE TEMP TABLE idle_causes AS
 WITH ended AS MATERIALIZED (  -- Each gap, with the call whose work ended it.
     SELECT gaps.*, thread, stack AS before_stack,
            -- A shorter wait is the usual latency of a launch.
@@ -76,10 +89,12 @@ FROM idle_causes JOIN recorded.processes USING (process)
 LEFT JOIN (SELECT process, id AS function, text FROM recorded.texts) USING (process, function)
 ORDER BY ALL;
 
--- name: every_gap
--- The idle time of all devices, in gaps of any length.
-WITH spans AS (
-    SELECT hash(process, api, device) AS lane, start_ns, start_ns + duration_ns AS end_ns, NULL AS opening, NULL AS closing
-    FROM selected.work WHERE duration_ns IS NOT NULL
-)
-SELECT coalesce(sum(idle_until - idle_from), 0) FROM internal.gaps('spans');
+-- name: least_idle
+-- The devices were idle for at least this long, and for just this long if no work overlapped. Also the rows of work.
+SELECT coalesce(sum(idle_ns), 0), coalesce(sum(count), 0) FROM (
+    SELECT greatest(max(start_ns + duration_ns) - min(start_ns) - sum(duration_ns), 0) AS idle_ns, count(*) AS count
+    FROM selected.work WHERE duration_ns IS NOT NULL GROUP BY process, api, device);
+
+-- name: lanes
+SELECT hash(process, api, device), start_ns, start_ns + duration_ns FROM selected.work
+WHERE duration_ns IS NOT NULL AND start_ns >= {since} AND start_ns < {until};

@@ -340,10 +340,18 @@ class Profile:
         return any(event.event == "window" for event in self.events)
 
     def sites_of(self, work: Kernel | Transfer) -> list[CallSite]:
-        if isinstance(work, Kernel):
-            wanted = ("launch", work.api, work.mangled_name)
-            return [site for site in self.call_sites if (site.op, site.api, site.mangled_name) == wanted]
-        return [site for site in self.call_sites if (site.op, site.direction) == (work.op, work.direction)]
+        key = (
+            ("launch", work.api, work.mangled_name) if isinstance(work, Kernel) else (work.op, work.direction)
+        )
+        return list(self._sites_by_work.get(key, []))
+
+    @cached_property
+    def _sites_by_work(self) -> dict[tuple[str | None, ...], list[CallSite]]:
+        found: dict[tuple[str | None, ...], list[CallSite]] = {}
+        for site in self.call_sites:
+            key = (site.op, site.api, site.mangled_name) if site.op == "launch" else (site.op, site.direction)
+            found.setdefault(key, []).append(site)
+        return found
 
     def variants_of(self, kernel: Kernel) -> list[Variant]:
         return self._variants_by_kernel.get((kernel.api, kernel.mangled_name), [])

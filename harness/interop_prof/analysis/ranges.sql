@@ -2,7 +2,7 @@
 -- 2 for the median one.
 
 -- name: turns
-CREATE TEMP TABLE turns AS
+CREATE OR REPLACE TEMP TABLE turns AS
 WITH named AS (
     SELECT *, offset_ns + start_ns AS opened_ns, sum(duration_ns) OVER (PARTITION BY name, domain) AS total_ns
     FROM internal.named_ranges('selected.ranges') JOIN (SELECT process, offset_ns FROM internal.processes) USING (process)
@@ -13,10 +13,10 @@ SELECT *, dense_rank() OVER (ORDER BY total_ns DESC NULLS LAST, name, domain) - 
        count(nullif(duration_ns, 0)) OVER (PARTITION BY name, domain) AS timed
 FROM named;
 
-CREATE TEMP TABLE compared AS
+CREATE OR REPLACE TEMP TABLE compared AS
 SELECT 3 * number + if(rank = 1, 1, 2) AS key, * FROM turns WHERE timed >= {least_turns} AND rank IN (1, timed // 2 + 1);
 
-CREATE TEMP TABLE stays AS
+CREATE OR REPLACE TEMP TABLE stays AS
 WITH keyed AS (SELECT 3 * number AS key, * FROM turns UNION ALL FROM compared) FROM internal.stays('keyed');
 
 -- name: totals

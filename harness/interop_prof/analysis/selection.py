@@ -7,6 +7,7 @@ from pathlib import Path
 from interop_prof import runtimes
 from interop_prof.analysis import owners
 from interop_prof.analysis.folding import frames_view
+from interop_prof.analysis.sites import find_sites
 from interop_prof.errors import ProfilerError
 from interop_prof.runfile import formats
 from interop_prof.runfile.sql import Connection, literal, script, statements
@@ -74,6 +75,7 @@ def select_everything(run: Connection, folds: Sequence[str]) -> None:
         + script("implicit_copies", HERE)
         + owners.QUERIES["macros"]
     )
+    find_sites(run)
 
 
 def _views_of(source: str) -> str:

@@ -4,11 +4,11 @@ import threading
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from interop_prof.analysis.profile import Site
-from interop_prof.runfile.sql import Connection, records, statements
+from interop_prof.runfile.sql import Connection, is_prepared, records, rows_of, statements
 
 QUERIES = statements("sites", Path(__file__).parent)
 
@@ -38,7 +38,7 @@ class StackTotal:
     total_ns: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Found:
     site: Site | None = None
     binding: str | None = None
@@ -51,20 +51,31 @@ class Found:
 NOWHERE = Found()
 
 
+def find_sites(run: Connection) -> None:
+    """Fills `internal.sites` and `internal.callers`."""
+    [(stacks,)] = run.execute(QUERIES["find_sites"]).fetchall()
+    if stacks > 1 and run.execute(QUERIES["has_shared_sites"]).fetchall():
+        run.execute(QUERIES["find_callers"])
+
+
 class Sites:
     """Reads them when the first is asked for."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection, self._lock = connection, threading.Lock()
+        if is_prepared(connection):  # Its tables were made before there was a run.
+            find_sites(connection)
 
     @cached_property
     def _by_stack(self) -> dict[tuple[int, int], Found]:
+        site_at, text = cache(Site), cache(lambda text: text)  # Many stacks have the same.
         with self._connection.cursor() as own:
-            rows = own.execute(QUERIES["sites"]).fetchall()
-        return {
-            (process, stack): Found(Site(*site), binding, callee, caller and Site(**caller))
-            for process, stack, binding, callee, caller, *site in rows
-        }
+            return {
+                (process, stack): Found(
+                    site_at(*site), text(binding), text(callee), caller and site_at(*caller.values())
+                )
+                for process, stack, binding, callee, caller, *site in rows_of(own.execute(QUERIES["sites"]))
+            }
 
     def find(self, process: int, stack: int | None) -> Found:
         with self._lock:

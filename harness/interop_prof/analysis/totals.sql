@@ -21,8 +21,10 @@ ORDER BY ALL;
 -- name: Kernel
 WITH names AS (  -- One number for each text, since a million launches group much faster by it.
     SELECT process, id AS kernel, text, demangled, dense_rank() OVER (ORDER BY text) AS symbol FROM recorded.texts
+), launches AS NOT MATERIALIZED (
+    SELECT *, coalesce(replayed, false) AS was_replayed FROM internal.work LEFT JOIN names USING (process, kernel) WHERE op = 'launch'
 ), parts AS (
-    SELECT api, symbol, coalesce(replayed, false) AS was_replayed, count(*) AS count, count(duration_ns) AS timed,
+    SELECT api, symbol, was_replayed, count(*) AS count, count(duration_ns) AS timed,
            count(graph) AS in_graphs, sum(duration_ns) AS total_ns,
            avg(duration_ns) AS mean_ns, $median AS median_ns, min(duration_ns) AS min_ns,
            max(duration_ns) AS max_ns, stddev_samp(duration_ns) AS stddev_ns,
@@ -31,7 +33,7 @@ WITH names AS (  -- One number for each text, since a million launches group muc
            arg_max([block_x, block_y, block_z], duration_ns) AS block,
            arg_max(registers, duration_ns) AS registers,
            arg_max(static_shared::BIGINT + dynamic_shared, duration_ns) AS shared_bytes
-    FROM internal.work LEFT JOIN names USING (process, kernel) WHERE op = 'launch' GROUP BY api, symbol, was_replayed
+    FROM launches GROUP BY api, symbol, was_replayed
 ), times AS (  -- The counts and the total cover both parts. The rest is the ordinary launches', if any was timed.
     SELECT * EXCLUDE (was_replayed) REPLACE (
                sum(count) OVER kernel AS count, sum(timed) OVER kernel AS timed,
@@ -46,6 +48,26 @@ SELECT coalesce(demangled, '(unnamed)') AS name, text AS mangled_name,
        if(block[1] IS NULL, NULL, block) AS block, if(global_size[1] IS NULL, NULL, global_size) AS global_size
 FROM times LEFT JOIN (SELECT DISTINCT symbol, text, demangled FROM names) USING (symbol)
 ORDER BY total_ns DESC NULLS LAST, name, mangled_name, api;
+
+-- name: median_of_many
+-- Takes the place of `$median` in a long run, since median() holds every value. It is as exact. One pass counts the
+-- durations by their square roots, to find the one or two classes in the middle. Another counts those classes' values.
+(WITH timed AS NOT MATERIALIZED (
+    SELECT coalesce(symbol, 0) * 8 + coalesce(enum_code(api), 3) * 2 + was_replayed::INT AS part, duration_ns,
+           floor(sqrt(greatest(duration_ns, 0)))::BIGINT AS class
+    FROM launches WHERE duration_ns IS NOT NULL
+), middle AS (
+    SELECT part, class, sum(count) OVER (PARTITION BY part ORDER BY class) - count AS before, sum(count) OVER (PARTITION BY part) AS total
+    FROM (SELECT part, class, count(*) AS count FROM timed GROUP BY ALL)
+    QUALIFY before <= total // 2 AND before + count > (total - 1) // 2
+), ranked AS (
+    SELECT *, before + sum(count) OVER (PARTITION BY part, class ORDER BY duration_ns) AS reached
+    FROM (SELECT part, class, duration_ns, count(*) AS count FROM timed SEMI JOIN middle USING (part, class) GROUP BY ALL)
+    JOIN middle USING (part, class)
+), medians AS MATERIALIZED (
+    SELECT part, avg(duration_ns) AS median_ns FROM ranked WHERE reached - count <= total // 2 AND reached > (total - 1) // 2 GROUP BY part
+)
+SELECT median_ns FROM medians WHERE part = coalesce(symbol, 0) * 8 + coalesce(enum_code(api), 3) * 2 + was_replayed::INT)
 
 -- name: Measurement
 SELECT text AS mangled_name, name, avg(value) AS value, any_value(unit) AS unit, bool_or(approximate) AS approximate,
@@ -64,7 +86,7 @@ SELECT api, op, mangled_name, kernel, direction, method, file, line, sum(count) 
                 FILTER (caller IS NOT NULL), []) AS callers
 FROM (SELECT api, op, text AS mangled_name, if(op = 'launch', coalesce(demangled, '(unnamed)'), NULL) AS kernel,
              direction, method, file, line, caller, sum(count) AS count, sum(total_ns) AS total_ns
-      FROM totals JOIN internal.sites USING (process, stack) LEFT JOIN internal.callers() USING (process, stack)
+      FROM totals JOIN internal.sites USING (process, stack) LEFT JOIN internal.callers USING (process, stack)
       LEFT JOIN recorded.texts ON texts.process = totals.process AND texts.id = totals.kernel GROUP BY ALL)
 GROUP BY 1, 2, 3, 4, 5, 6, 7, 8 ORDER BY 10 DESC NULLS LAST, 9 DESC, method, line;
 

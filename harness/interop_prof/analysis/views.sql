@@ -27,34 +27,18 @@ CREATE VIEW internal.metrics AS SELECT * EXCLUDE (asked) FROM recorded.metrics W
 
 -- Each stack's call site: its innermost frame in the user's code, or failing that its outermost. `binding` is the
 -- GPU library that the site called, and `via` the method there. `callee` is that, or else any method that it called.
-CREATE VIEW internal.sites AS
-WITH frames AS (FROM internal.frames), sites AS (
-    SELECT process, stack, coalesce(min(depth) FILTER (library IS NULL), max(depth)) AS depth FROM frames GROUP BY ALL
-), callees AS (
-    SELECT process, stack, arg_max(library, frames.depth) FILTER (library NOT IN ('runtime', 'folded')) AS binding,
-           arg_max(method, frames.depth) FILTER (library NOT IN ('runtime', 'folded')) AS via,
-           coalesce(via, arg_max(method, frames.depth)) AS callee
-    FROM frames JOIN sites USING (process, stack) WHERE frames.depth < sites.depth GROUP BY process, stack
-)
-SELECT process, stack, depth, method, file, line, binding, via, callee, approximate,
-       NOT starts_with(method, '(') AS has_own_code, depth = 0 AND starts_with(method, '(') AS failed
-FROM sites JOIN frames USING (process, stack, depth) LEFT JOIN callees USING (process, stack);
+-- sites.sql fills this table and the next, since a dozen queries read them.
+CREATE TABLE internal.sites (
+    process INTEGER, stack UINTEGER, depth UINTEGER, method VARCHAR, file VARCHAR, line INTEGER, binding VARCHAR, via VARCHAR,
+    callee VARCHAR, approximate BOOLEAN, has_own_code BOOLEAN, failed BOOLEAN
+);
+
+-- For a call site that several lines of the user's lead to, the frame of each stack at which their ways part.
+CREATE TABLE internal.callers (process INTEGER, stack UINTEGER, caller STRUCT(method VARCHAR, file VARCHAR, line INTEGER));
 
 -- One stack to stand for all those of a call site, which differ in their callers and in what the JIT had inlined.
 CREATE MACRO internal.first_stacks() AS TABLE
 SELECT process, stack, min(stack) OVER (PARTITION BY process, method, file, line) AS first_stack FROM internal.sites;
-
--- For a call site that several lines of the user's lead to, the frame of each stack at which their ways part.
-CREATE MACRO internal.callers() AS TABLE
-WITH own AS (
-    SELECT process, stack, depth, {method: method, file: file, line: line} AS place,
-           first(place) OVER outwards AS site, row_number() OVER outwards AS level
-    FROM internal.frames WHERE library IS NULL WINDOW outwards AS (PARTITION BY process, stack ORDER BY depth)
-), partings AS (
-    SELECT site, min(level) AS level
-    FROM (SELECT site, level FROM own WHERE place.method != site.method GROUP BY ALL HAVING min(place) != max(place)) GROUP BY site
-)
-SELECT process, stack, place AS caller FROM own JOIN partings USING (site, level);
 
 -- About what tracing adds to a call, by docs/reference/overhead.md.
 CREATE MACRO internal.tracing_ns(api, op) AS
@@ -78,6 +62,13 @@ SELECT launches.*, devices.* EXCLUDE (process, api, device, name)
     REPLACE (coalesce(contexts.multiprocessors, devices.multiprocessors) AS multiprocessors)
 FROM (FROM selected.work WHERE op = 'launch') AS launches
 LEFT JOIN recorded.devices USING (process, api, device) LEFT JOIN recorded.contexts USING (process, api, context);
+
+-- The median of each stack's values, without holding them all. `counts` names a table with each `value` and its `count`.
+CREATE MACRO internal.medians(counts) AS TABLE
+SELECT process, stack, avg(value) FILTER (reached - count <= total // 2 AND reached > (total - 1) // 2) AS median
+FROM (SELECT *, sum(count) OVER (PARTITION BY process, stack ORDER BY value) AS reached,
+             sum(count) FILTER (value IS NOT NULL) OVER (PARTITION BY process, stack) AS total FROM query_table(counts))
+GROUP BY process, stack;
 
 -- Idle time: the stretches of each `lane` that none of its spans covers. `spans` names a table, whose `opening`
 -- and `closing` tell what lies on either side of a gap.

@@ -1,9 +1,6 @@
 """Chrome's trace format, which ui.perfetto.dev and chrome://tracing open."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import count
 from pathlib import Path
 from typing import TextIO
 
@@ -12,6 +9,7 @@ import numpy as np
 from interop_prof.analysis.run import Analysis
 from interop_prof.reports import warn_unless_complete
 from interop_prof.reports.json_report import diagnostics, selection
+from interop_prof.reports.levels import levels
 from interop_prof.reports.tables import BATCH
 from interop_prof.runfile.sql import script, statements
 
@@ -29,8 +27,8 @@ def write(analysis: Analysis, stream: TextIO) -> None:
     for name, query, may_nest in (("overlapping", overlaps, False), ("nesting", nestings, True)):
         spans = dict(analysis.views.execute(query).fetchnumpy())
         columns = (spans[column].tolist() for column in ("key", "start_ns", "duration_ns"))
-        levels = _levels(zip(*columns, strict=True), may_nest)
-        analysis.views.register(name, spans | {"level": np.fromiter(levels, "u4")})
+        found = levels(zip(*columns, strict=True), may_nest)
+        analysis.views.register(name, spans | {"level": np.fromiter(found, "u4")})
     analysis.views.execute(script("samples", Path(__file__).parent) + tracks)
     separator = "\n"
     for query in queries:
@@ -39,20 +37,3 @@ def write(analysis: Analysis, stream: TextIO) -> None:
             stream.write(separator + ",\n".join(event for (event,) in rows))
             separator = ",\n"
     stream.write("\n]}\n")
-
-
-def _levels(spans: Iterable[tuple[int, int, int]], may_nest: bool) -> Iterator[int]:
-    """Gives each span, in order of their starts, the first track of its key on which it fits."""
-    tracks: dict[int, list[list[int]]] = defaultdict(list)
-    for key, start, duration in spans:
-        end = start + (duration if may_nest else max(duration, 1))
-        for level in count():
-            if level == len(tracks[key]):
-                tracks[key].append([])
-            open_until = tracks[key][level]
-            while open_until and open_until[-1] <= start:
-                open_until.pop()
-            if not open_until or (may_nest and end <= open_until[-1]):
-                open_until.append(end)
-                yield level
-                break

@@ -1,6 +1,12 @@
-"""Sets the two counts side by side: the calls in the ledger, and the work that the devices reported."""
+"""Sets the two counts side by side: the calls in the ledger, and the work that the devices reported.
 
-from collections.abc import Callable
+A call and its work lie at about the same place in their files. So each piece of one file is matched with
+the few pieces of the other that have keys near its own, and memory does not grow with the run.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +19,8 @@ Columns = dict[str, Array]
 NO_KEY = np.uint64(2**64 - 1)
 PIECE = 1 << 16
 """Records that one core takes at a time."""
+PIECES_KEPT = 24
+NEAR_BITS = np.uint64(12)
 
 
 def _in_pieces(columns_of: Callable[[Records], Columns], records: Records) -> Columns:
@@ -29,59 +37,66 @@ def _keys(records: Records) -> Array:
     return keys
 
 
-def _keys_by_timing(work: Records) -> Columns:
-    keys = _keys(work)
-    is_there, has_time = keys != NO_KEY, (work["start"] > 0) & (work["end"] >= work["start"])
-    return {"timed": keys[is_there & has_time], "untimed": keys[is_there & ~has_time]}
+def _neighbourhoods(keys: Array) -> set[int]:
+    near = keys[keys != NO_KEY] >> NEAR_BITS
+    return {*near[:1].tolist(), *np.unique(near[1:][near[1:] != near[:-1]]).tolist()}
 
 
-def _sorted(parts: list[Array]) -> Array:
-    joined = np.concatenate([np.empty(0, "u8"), *parts])
-    joined.sort()
-    return joined
+class _Index:
+    """Finds one kind of record by its key, and gives one value of each."""
+
+    def __init__(self, spool: ProcessSpool, kind: str, value_of: Callable[[Records], Array]) -> None:
+        @lru_cache(PIECES_KEPT)
+        def read(first: int) -> tuple[Array, Array]:
+            records = spool.piece(kind, first, PIECE)
+            keys = _keys(records)
+            order = keys.argsort(kind="stable")[: np.count_nonzero(keys != NO_KEY)]
+            return keys[order], value_of(records)[order]
+
+        self._read, self._pieces = read, defaultdict[int, list[int]](list)
+        firsts = range(0, spool.count(kind), PIECE)
+        found = side_by_side(lambda first: _neighbourhoods(read(first)[0]), firsts)
+        for first, neighbourhoods in zip(firsts, found, strict=True):
+            for each in neighbourhoods:
+                self._pieces[each].append(first)
+
+    def near(self, keys: Array) -> Iterator[tuple[Array, Array, Array]]:
+        """For each piece: which of these keys it may have, its own keys in order, and their values."""
+        for first in sorted(
+            {first for each in _neighbourhoods(keys) for first in self._pieces.get(each, ())}
+        ):
+            known, values = self._read(first)
+            yield np.flatnonzero((keys >= known[0]) & (keys <= known[-1])), known, values
 
 
-def _occurrences(keys: Array, among: Array) -> Array:
-    counts = among.searchsorted(keys, "right") - among.searchsorted(keys, "left")
-    return np.minimum(counts, 0xFFFF).astype("u2")  # type: ignore[no-any-return]
+def deliveries(spool: ProcessSpool) -> Iterator[tuple[Records, Columns]]:
+    """Each batch of calls, with how many records of work each has, and how many of them have a time."""
+    index = _Index(spool, "work", lambda work: (work["start"] > 0) & (work["end"] >= work["start"]))
+
+    def columns_of(calls: Records) -> Columns:
+        keys, counts = _keys(calls), np.zeros((2, len(calls)), np.int64)
+        for rows, known, has_time in index.near(keys):
+            firsts, ends = (known.searchsorted(keys[rows], side) for side in ("left", "right"))
+            timed_before = np.append(0, has_time.cumsum())
+            counts[0][rows] += ends - firsts
+            counts[1][rows] += timed_before[ends] - timed_before[firsts]
+        delivered, timed = np.minimum(counts, 0xFFFF).astype("u2")
+        return {"wanted": keys != NO_KEY, "timed": timed, "delivered": delivered}
+
+    return ((calls, _in_pieces(columns_of, calls)) for calls in spool.batches("call"))
 
 
-class Matcher:
-    """Takes every batch of calls, and then every batch of work."""
+def callers(spool: ProcessSpool) -> Iterator[tuple[Records, Columns]]:
+    """Each batch of work, with whether each has a call, and that call's stack."""
+    index = _Index(spool, "call", lambda calls: calls["stack"])
 
-    def __init__(self, spool: ProcessSpool) -> None:
-        batches = [_in_pieces(_keys_by_timing, work) for work in spool.batches("work")]
-        self._work = {name: _sorted([batch.pop(name) for batch in batches]) for name in ("timed", "untimed")}
-        self._callers: list[tuple[Array, Array]] = []
-        """The keys and stacks of the calls that have work. Batches are kept apart, which saves a copy."""
-
-    def of_calls(self, calls: Records) -> Columns:
-        """How many records of work each call has, and how many of them have a time."""
-        columns = _in_pieces(self._deliveries, calls)
-        keys, stacks = columns.pop("keys"), columns.pop("stacks")
-        if len(keys):
-            order = keys.argsort(kind="stable")
-            self._callers.append((keys[order], stacks[order]))
-        return columns
-
-    def _deliveries(self, calls: Records) -> Columns:
-        keys = _keys(calls)
-        timed, untimed = (_occurrences(keys, self._work[name]) for name in ("timed", "untimed"))
-        delivered = np.maximum(timed, timed + untimed)
-        callers = {"keys": keys[delivered > 0], "stacks": calls["stack"][delivered > 0]}
-        return {"wanted": keys != NO_KEY, "timed": timed, "delivered": delivered, **callers}
-
-    def of_work(self, work: Records) -> Columns:
-        """Whether each has a call, and that call's stack."""
-        self._work.clear()
-        return _in_pieces(self._calls_behind, work)
-
-    def _calls_behind(self, work: Records) -> Columns:
+    def columns_of(work: Records) -> Columns:
         keys = _keys(work)
         found, stacks = np.zeros(len(keys), bool), np.zeros(len(keys), "u4")
-        for known, their_stacks in self._callers:
-            [near] = np.nonzero((keys >= known[0]) & (keys <= known[-1]))
-            rows = known.searchsorted(keys[near])
-            hits = known[rows] == keys[near]
-            found[near[hits]], stacks[near[hits]] = True, their_stacks[rows[hits]]
+        for rows, known, their_stacks in index.near(keys):
+            places = known.searchsorted(keys[rows])
+            hits = known[places] == keys[rows]
+            found[rows[hits]], stacks[rows[hits]] = True, their_stacks[places[hits]]
         return {"wanted": keys != NO_KEY, "has_call": found, "stack": stacks}
+
+    return ((work, _in_pieces(columns_of, work)) for work in spool.batches("work"))

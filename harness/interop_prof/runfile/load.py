@@ -1,31 +1,29 @@
 """Moves one process's records from the spool into a run file."""
 
-import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 
 from interop_prof.machine.statuses import status_name
 from interop_prof.runfile import formats
-from interop_prof.runfile.correlation import Array, Columns, Matcher
+from interop_prof.runfile.correlation import Array, callers, deliveries
 from interop_prof.runfile.facts import Exit, RunFacts
+from interop_prof.runfile.inserts import STATEMENTS, Inserts
 from interop_prof.runfile.kernel_names import kernel_name
 from interop_prof.runfile.replays import Replays
-from interop_prof.runfile.sql import Connection, literal, statements
+from interop_prof.runfile.sql import Connection, literal
 from interop_prof.runfile.stacks import read_stacks
 from interop_prof.spool.layout import ENUMS, RECORDS
 from interop_prof.spool.ranks import rank_of
-from interop_prof.spool.reader import ProcessSpool, Records, decode
+from interop_prof.spool.reader import SHARE, ProcessSpool, Records, decode
 
-STATEMENTS = statements("load", Path(__file__).parent)
-SEARCH_PATH = "SET search_path = 'file.main,memory.main'"
-"""The tables, and then the macros, which must stay out of the file."""
 UNKNOWN = ("none", "unknown")
 NOT_FAILURES = ("CUDA_ERROR_NOT_READY", "cudaErrorNotReady", "CL_DEVICE_NOT_FOUND")
 """Answers to a query."""
+LATEST = 10**18
+"""A later time is garbage, as in load.sql."""
+PLAIN_KINDS = sorted(RECORDS.keys() & STATEMENTS.keys() - {"call", "work", "command", "frame"})
 
 
 def define_macros(connection: Connection) -> None:
@@ -40,34 +38,36 @@ def define_macros(connection: Connection) -> None:
 
 
 class ProcessLoader:
-    def __init__(self, connection: Connection, spool: ProcessSpool, record: np.void, number: int) -> None:
-        self._connection, self._spool, self._record, self._number = connection, spool, record, number
+    def __init__(self, inserts: Inserts, spool: ProcessSpool, record: np.void, number: int) -> None:
+        self._inserts, self._spool, self._record, self._number = inserts, spool, record, number
         self._origin = int(record["started"]) % 2**62
 
     def load(self, facts: RunFacts) -> None:
-        self._introduce(self._connection)
-        texts = self._spool.texts()
-        self._load_process(facts)
+        texts, recorded = self._spool.texts(), self._recorded()
+        self._load_process(facts, recorded)
         replays = Replays(self._spool, texts)
-        replays.insert(self._connection)
+        replays.insert(self._inserts.connection, self._number)
         self._load_events(texts, replays)
         self._insert_rows("texts", [(id_, text, kernel_name(text)) for id_, text in texts.items()])
-        runtime, sampled = decode(self._record["runtime"]), set(self._spool.all("sample")["stack"].tolist())
-        stacks = read_stacks(self._spool.all("frame"), texts, runtime, facts.folds, sampled)
-        stacks.insert(self._connection)
-        self._load_calls_and_work(replays)
-        if "kernel_samples" in self._recorded():
+        self._load_stacks(texts, facts.folds)
+        if self._spool.count("call") + self._spool.count("work") < SHARE:
+            self._load_calls_and_work(replays)
+        else:
+            with self._spool.releasing_pages():
+                self._load_calls_and_work(replays)
+                self._inserts.flush()
+        if "kernel_samples" in recorded:
             self._load_kernel_lines(texts)
         if self._record["capture_arguments"]:
             self._load_kernel_accesses()
         if self._record["window"]:
-            self._connection.execute(STATEMENTS["earlier_work"])
-        for kind in sorted(RECORDS.keys() & STATEMENTS.keys() - {"call", "work", "command"}):
-            _insert(self._connection, kind, self._spool.all(kind))
+            self._execute("earlier_work")
+        for kind in filter(self._spool.count, PLAIN_KINDS):
+            self._insert(kind, self._spool.all(kind))
         for commands in self._spool.batches("command"):
-            _insert(self._connection, "command", commands)
+            self._insert("command", commands)
 
-    def _load_process(self, facts: RunFacts) -> None:
+    def _load_process(self, facts: RunFacts, recorded: Sequence[str]) -> None:
         record = self._record
         is_ours = decode(record["host"]) == facts.host  # Another machine has the same process ids.
         ending = facts.exits.get(int(record["pid"])) if is_ours else None
@@ -77,15 +77,13 @@ class ProcessLoader:
         if record["window"] == ENUMS["Window"].index("closed"):
             ending, life = None, (int(record["born"]), 0, int(record["ending"]))
         self._ending_is_known = ending is not None
-        row = [self._number, self._spool.folder.name, int(record["pid"]), decode(record["host"])]
+        row = [self._spool.folder.name, int(record["pid"]), decode(record["host"])]
         row += [rank_of(self._spool.folder), decode(record["runtime"])]
         row += [(self._origin + int(record["wall_clock_offset"])) % 2**62]
         row += [ending and ending.status, ending and ending.signal, bool(record["drained"])]
-        self._connection.execute(
-            "INSERT INTO processes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, string_split(?, ' '), "
-            "since_origin(?), since_origin(?), since_origin(?), nullif(?, 0))",
-            [*row, " ".join(self._recorded()), *life, int(record["ending_thread"])],
-        )
+        row += [f"[{', '.join(recorded)}]"]
+        row += [time - self._origin if 0 < time <= LATEST else None for time in life]
+        self._insert_rows("processes", [[*row, int(record["ending_thread"]) or None]])
 
     def _recorded(self) -> list[str]:
         """The tables and columns of this format, less those that were turned off."""
@@ -125,14 +123,14 @@ class ProcessLoader:
     def _load_kernel_lines(self, texts: Mapping[int, str]) -> None:
         from interop_prof.runfile.kernel_lines.rows import KernelLines
 
-        launched = {symbol for (symbol,) in self._connection.execute(STATEMENTS["launched"]).fetchall()}
+        launched = {symbol for (symbol,) in self._execute("launched").fetchall()}
         lines = KernelLines(self._spool, texts, launched)
         self._insert_rows("kernel_samples", lines.samples())
         self._insert_rows("kernel_sources", lines.sources())
         self._insert_rows(
             "events", [(None, "kernel_samples_unplaced", lines.unplaced, None)] * bool(lines.unplaced)
         )
-        self._connection.execute(STATEMENTS["unsampled"])
+        self._execute("unsampled")
 
     def _load_kernel_accesses(self) -> None:
         from interop_prof.runfile.kernel_accesses import opencl_c, ptx
@@ -144,51 +142,30 @@ class ProcessLoader:
                 rows = readers[ENUMS["Api"][api]](decode(file.read_bytes()))
                 self._insert_rows("kernel_accesses", ((module, *row) for row in rows))
 
-    def _insert_rows(self, table: str, rows: Iterable[Sequence[object]]) -> None:
-        """As one JSON parameter, since DuckDB takes a millisecond over each row that it is given singly."""
-        if rows := list(rows):
-            columns = ", ".join(f"row[{index + 1}]" for index in range(len(rows[0])))
-            self._connection.execute(
-                f"INSERT INTO {table} SELECT getvariable('process'), {columns} "
-                "FROM (SELECT unnest(from_json(?, '[[\"VARCHAR\"]]')) AS row)",
-                [json.dumps(rows)],
-            )
+    def _load_stacks(self, texts: Mapping[int, str], folds: Sequence[str]) -> None:
+        runtime, sampled = decode(self._record["runtime"]), set(self._spool.all("sample")["stack"].tolist())
+        stacks = read_stacks(self._spool.all("frame"), texts, runtime, folds, sampled)
+        stacks.insert(self._inserts, self._number)
 
     def _load_calls_and_work(self, replays: Replays) -> None:
-        """A batch keeps only ten cores busy, so the last calls go in beside the first work."""
-        matcher, inserting = Matcher(self._spool), None
-        with self._connection.cursor() as beside, ThreadPoolExecutor(1) as thread:
-            self._introduce(beside.execute(SEARCH_PATH))
-            for calls in self._spool.batches("call"):
-                columns = matcher.of_calls(calls)
-                if inserting:
-                    inserting.result()
-                inserting = thread.submit(_insert_calls, beside, calls, columns)
-            for work in self._spool.batches("work"):
-                columns = matcher.of_work(work)
-                if (
-                    self._record["capture_range"] or self._record["window"]
-                ):  # The device reports on all calls.
-                    columns["wanted"] = columns["has_call"]
-                _insert(self._connection, "work", work, replayed=replays.marks(work), **columns)
-            if inserting:
-                inserting.result()
+        for calls, columns in deliveries(self._spool):
+            self._insert("call", calls, failure=_failures(calls, self._inserts), **columns)
+        for work, columns in callers(self._spool):
+            if self._record["capture_range"] or self._record["window"]:  # The device reports on all calls.
+                columns["wanted"] = columns["has_call"]
+            self._insert("work", work, replayed=replays.marks(work), **columns)
 
-    def _introduce(self, connection: Connection) -> None:
-        connection.execute(f"SET VARIABLE process = {self._number}; SET VARIABLE origin = {self._origin}")
+    def _insert(self, kind: str, records: Records, **more: Array) -> None:
+        columns = {name: records[name] for name in records.dtype.names or ()}
+        self._inserts.add_batch(kind, self._number, self._origin, columns | more)
 
+    def _insert_rows(self, table: str, rows: Iterable[Sequence[object]]) -> None:
+        self._inserts.add_rows(table, self._number, rows)
 
-def _insert_calls(connection: Connection, calls: Records, columns: Columns) -> None:
-    failures, names = _failures(calls)
-    connection.execute("""SET VARIABLE errors = from_json(?, '["VARCHAR"]')""", [json.dumps(names)])
-    _insert(connection, "call", calls, failure=failures, **columns)
-
-
-def _insert(connection: Connection, kind: str, records: Records, **more: Array) -> None:
-    if len(records):
-        connection.register("batch", {name: records[name] for name in records.dtype.names or ()} | more)
-        connection.execute(STATEMENTS[kind])
-        connection.unregister("batch")
+    def _execute(self, name: str) -> Connection:
+        """A statement that reads what this process has so far."""
+        self._inserts.flush()
+        return self._inserts.connection.execute(STATEMENTS[name], [self._number])
 
 
 def _taken_signal(record: np.void) -> list[tuple[int, str, int, str]]:
@@ -198,14 +175,13 @@ def _taken_signal(record: np.void) -> list[tuple[int, str, int, str]]:
     return [(time, event, number, taker) for event, time in times.items() if time]
 
 
-def _failures(calls: Records) -> tuple[Array, list[str | None]]:
-    """The names of the calls' failures, and each call's place among them: from 1, or 0 for success."""
+def _failures(calls: Records, inserts: Inserts) -> Array:
+    """The place of each call's failure among the names of all, or 0 for success."""
     failed = calls["status"] != 0
     places = np.zeros(len(calls), "u4")
-    if not failed.any():
-        return places, []
-    distinct, inverse = np.unique(calls[["statuses", "status"]][failed], return_inverse=True)
-    places[failed] = inverse + 1
-    families = dict(enumerate(ENUMS["Statuses"]))
-    names = [status_name(families.get(family, ""), status) for family, status in distinct.tolist()]
-    return places, [None if name in NOT_FAILURES else name for name in names]
+    if failed.any():
+        distinct, inverse = np.unique(calls[["statuses", "status"]][failed], return_inverse=True)
+        families = dict(enumerate(ENUMS["Statuses"]))
+        names = (status_name(families.get(family, ""), status) for family, status in distinct.tolist())
+        places[failed] = inserts.places("call", (None if n in NOT_FAILURES else n for n in names))[inverse]
+    return places

@@ -9,7 +9,9 @@ from interop_prof.runfile.correlation import Array
 
 def paired(high: Array, low: Array) -> Array:
     """Two 32-bit numbers as one, which sorts as the pair does."""
-    pairs: Array = high.astype(np.uint64) << np.uint64(32) | low.astype(np.uint32)
+    pairs: Array = high.astype(np.uint64)
+    pairs <<= np.uint64(32)
+    pairs |= low.astype(np.uint32)
     return pairs
 
 
@@ -20,12 +22,17 @@ def numbered(*columns: Array) -> Array:
         width = int(column.max(initial=0)).bit_length()
         if int(key.max(initial=0)).bit_length() + width > 64:
             key = _ranks(key).astype(np.uint64)
-        key = key << np.uint64(width) | column
+        key <<= np.uint64(width)
+        key |= column
     return _ranks(key)
 
 
 def _ranks(key: Array) -> Array:
-    return np.unique(key, return_inverse=True)[1].astype(np.uint32)
+    """NumPy's own `return_inverse` takes five times the memory."""
+    ordered = np.sort(key)
+    distinct = np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
+    del ordered
+    return distinct.searchsorted(key).astype(np.uint32)
 
 
 def ids(texts: Sequence[str]) -> Array:

@@ -34,7 +34,7 @@ class Replays:
         """What the device lacks, if it gave anything."""
         return [name for name in self._asked if self._names and not self._has(metric(name))]
 
-    def insert(self, connection: Connection) -> None:
+    def insert(self, connection: Connection, process: int) -> None:
         """Stores what was asked for, and any other familiar metric that follows from the same counters."""
         if not self._names:
             return
@@ -51,7 +51,12 @@ class Replays:
         connection.register("batch", columns)
         connection.execute(
             script("replays", Path(__file__).parent).replace("$values", f"[{values}]::DOUBLE[]"),
-            {"ids": list(self._names), "names": list(self._names.values()), "metrics": json.dumps(described)},
+            {
+                "ids": list(self._names),
+                "names": list(self._names.values()),
+                "metrics": json.dumps(described),
+                "process": process,
+            },
         )
         connection.unregister("batch")
 

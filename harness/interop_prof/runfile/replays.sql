@@ -9,6 +9,6 @@ WITH launches AS (
     SELECT correlation, unnest(from_json($metrics, '[["VARCHAR"]]')) AS metric, unnest($values) AS value
     FROM launches
 )
-SELECT getvariable('process'), correlation, metric[1], if(isfinite(value), value, NULL), metric[2], metric[3], metric[4],
+SELECT $process, correlation, metric[1], if(isfinite(value), value, NULL), metric[2], metric[3], metric[4],
        metric[5]
 FROM pairs;

@@ -1,7 +1,9 @@
 """Reads and runs SQL files, and makes connections that touch nothing but the run file."""
 
+import contextlib
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import is_dataclass
 from functools import cache
 from pathlib import Path
@@ -26,11 +28,17 @@ def statements(name: str, folder: Path) -> dict[str, str]:
     return dict(zip(parts[1::2], parts[2::2], strict=True))
 
 
+def rows_of(result: Connection) -> Iterator[tuple[Any, ...]]:
+    """A few at a time, so that they are never all in memory."""
+    while rows := result.fetchmany(100):
+        yield from rows
+
+
 def records(connection: Connection, query: str, kind: type[Row]) -> list[Row]:
     """Fills a class whose fields are named after the query's columns. A struct fills its field's class."""
     result = connection.execute(query)
     names = [column[0] for column in result.description]
-    return [_filled(kind, dict(zip(names, row, strict=True))) for row in result.fetchall()]
+    return [_filled(kind, dict(zip(names, row, strict=True))) for row in rows_of(result)]
 
 
 def _filled(kind: type[Row], values: dict[str, Any]) -> Row:
@@ -45,6 +53,17 @@ def _inner_classes(kind: type) -> dict[str, Any]:
     """Of the fields such as `list[Site]` and `Site | None`."""
     hints = get_type_hints(kind).items()
     return {name: inner for name, hint in hints for inner in get_args(hint) if is_dataclass(inner)}
+
+
+@contextlib.contextmanager
+def memory_limit(connection: Connection, limit: str) -> Iterator[None]:
+    """Lowering it also drops the blocks of the file that DuckDB has kept."""
+    [(usual,)] = connection.execute("SELECT current_setting('memory_limit')").fetchall()
+    try:
+        connection.execute(f"SET memory_limit = {literal(limit)}")
+        yield
+    finally:
+        connection.execute(f"SET memory_limit = {literal(usual)}")
 
 
 def literal(text: str) -> str:

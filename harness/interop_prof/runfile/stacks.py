@@ -3,24 +3,23 @@
 Millions of frames are a few thousand distinct ones. So each of those is read once, and a stack holds numbers.
 """
 
-import json
 from collections.abc import Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import compress, pairwise
-from pathlib import Path
 
 import numpy as np
 
 from interop_prof import runtimes
 from interop_prof.runfile.correlation import Array
+from interop_prof.runfile.inserts import Inserts
 from interop_prof.runfile.numbering import bounds, counting, ids, numbered, paired
 from interop_prof.runfile.plumbing import OWN, Tasks, is_main
-from interop_prof.runfile.sql import Connection, script
 from interop_prof.runtimes import Agent, Frame, RawFrame
-from interop_prof.spool.reader import Records
+from interop_prof.spool.reader import SHARE, Records
 
 RAW_FIELDS = ["type", "method", "file", "line", "detail"]
+MOST_INSERTED = 4 * SHARE
 
 
 @dataclass(frozen=True)
@@ -52,15 +51,12 @@ class Stacks:
             [*self.frames, *places],
         )
 
-    def insert(self, connection: Connection) -> None:
-        if not len(self.stack):
-            return
-        depth = counting(np.diff(bounds(self.stack)))
-        names = [field.name for field in fields(Frame)]
-        lists = {name: json.dumps([getattr(frame, name) for frame in self.frames]) for name in names}
-        connection.register("batch", {"stack": self.stack, "depth": depth, "frame": self.frame})
-        connection.execute(script("stacks", Path(__file__).parent), {"count": len(self.frames), **lists})
-        connection.unregister("batch")
+    def insert(self, inserts: Inserts, process: int) -> None:
+        places, depth = inserts.places("frame", self.frames), counting(np.diff(bounds(self.stack)))
+        for first in range(0, len(depth), MOST_INSERTED):
+            rows = slice(first, first + MOST_INSERTED)
+            columns = {"stack": self.stack[rows], "depth": depth[rows], "frame": places[self.frame[rows]]}
+            inserts.add_batch("frame", process, 0, columns)
 
 
 def read_stacks(
@@ -72,9 +68,10 @@ def read_stacks(
 ) -> Stacks:
     """A `sampled` stack may be anywhere in a thread pool's code, so it says nothing of a lost task."""
     agent = runtimes.agent_of(runtime)
-    order = np.argsort(paired(records["stack"], records["depth"]), kind="stable")
     raws, raw = _raw_frames(records, texts)
+    order = np.argsort(paired(records["stack"], records["depth"]), kind="stable")
     stack, raw = records["stack"][order], raw[order]
+    del records, order  # They are most of the memory.
     if agent:
         kept = ~_passing_on(agent, stack, raw, raws)
         stack, raw = stack[kept], raw[kept]

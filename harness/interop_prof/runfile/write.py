@@ -8,13 +8,15 @@ from interop_prof.runfile import formats, sql
 from interop_prof.runfile.copies import Copies
 from interop_prof.runfile.cupti_misfits import explain_misfits
 from interop_prof.runfile.facts import Finding, RunFacts
+from interop_prof.runfile.inserts import SEARCH_PATH, Inserts
 from interop_prof.runfile.jobs import ranks_seen, with_missing_ranks
 from interop_prof.runfile.journal import read_journal
-from interop_prof.runfile.load import SEARCH_PATH, ProcessLoader, define_macros
+from interop_prof.runfile.load import ProcessLoader, define_macros
 from interop_prof.spool.folder import process_folders, ran_here
 from interop_prof.spool.layout import ENUMS
 from interop_prof.spool.loads import Loads
 from interop_prof.spool.reader import SHARE, ProcessSpool
+from interop_prof.terminal import tracked
 
 # DuckDB's default is its own newest storage version, which older releases refuse. Its default blocks
 # would make the smallest run 4 MB, and in blocks under 64 kB it does not pack 64-bit numbers.
@@ -23,6 +25,14 @@ from interop_prof.spool.reader import SHARE, ProcessSpool
 STORAGE = (
     f"(STORAGE_VERSION 'v1.4.0', BLOCK_SIZE 65536, ROW_GROUP_SIZE {SHARE // 2}, RECOVERY_MODE no_wal_writes)"
 )
+THRIFT = (
+    "SET allowed_configs = ['memory_limit']; SET write_buffer_row_group_count = 1; "
+    "SET allocator_flush_threshold = '4MB'; SET allocator_bulk_deallocation_flush_threshold = '16MB'"
+)
+"""Otherwise each core keeps several row groups before it compresses them, and the memory that it has freed.
+
+The summary that follows on this connection may lower the memory limit.
+"""
 
 
 class RunWriter:
@@ -34,6 +44,8 @@ class RunWriter:
         if not sql.is_prepared(self.connection):
             define_macros(self.connection)
         self.connection.execute(f"ATTACH {target}; {SEARCH_PATH}; BEGIN; {formats.schema()} COMMIT")
+        if location:
+            self.connection.execute(THRIFT)
         self.copies = Copies(self.connection)
 
     def add_spool(self, spool: Path, facts: RunFacts) -> None:
@@ -46,15 +58,16 @@ class RunWriter:
         facts.findings += noted.findings + ranks_seen(spool)
         known = facts if facts.exits else replace(noted, folds=facts.folds or noted.folds)
         local: list[int] = []
-        for folder in process_folders(spool):
-            process = ProcessSpool(folder)
-            record = process.process()
-            if record is None:
-                facts.findings.append(Finding("spool_damaged", text=folder.name))
-            elif record["started"] and _used_a_gpu(process, stopped=bool(record["stopped"])):
-                number = self.copies.claim(folder.name)
-                ProcessLoader(self.connection, process, record, number).load(known)
-                local += [number] if ran_here(folder) else []
+        with Inserts(self.connection) as inserts:
+            for folder in tracked(process_folders(spool), "process"):
+                process = ProcessSpool(folder)
+                record = process.process()
+                if record is None:
+                    facts.findings.append(Finding("spool_damaged", text=folder.name))
+                elif record["started"] and _used_a_gpu(process, stopped=bool(record["stopped"])):
+                    number = self.copies.claim(folder.name)
+                    ProcessLoader(inserts, process, record, number).load(known)
+                    local += [number] if ran_here(folder) else []
         explain_misfits(self.connection, local)
         self.copies.keep_the_fullest()
 

@@ -1,10 +1,14 @@
 """Reads one process's records as NumPy arrays, up to wherever its files end."""
 
 import contextlib
+import mmap
+import threading
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
+from weakref import ref
 
 import numpy as np
 
@@ -18,8 +22,10 @@ SHARE = 102_400
 """The rows of a NumPy array that DuckDB gives each core."""
 BATCH = 10 * SHARE
 """Records mapped at once, which keeps the supervisor's memory flat."""
+RELEASE_S = 0.01
 
 
+@cache
 def dtype(kind: str) -> np.dtype[np.void]:
     record = layout.RECORDS[kind]
     fields = dict(column for field in record.fields for column in _columns(field))
@@ -42,21 +48,54 @@ class ProcessSpool:
         self.folder = folder
         self.state = state_of(folder)  # First, or a process that ends meanwhile would seem to be whole.
         # A process that still runs keeps writing. Reading stops where its files ended just now.
-        self._sizes = {kind: _size(folder / kind) for kind in layout.RECORDS}
+        self._sizes = _sizes(folder)
+        self._mappings: list[ref[mmap.mmap]] = []
+
+    def count(self, kind: str) -> int:
+        """With the gaps."""
+        return self._sizes[kind] // dtype(kind).itemsize
+
+    def piece(self, kind: str, first: int, most: int) -> Records:
+        """Mapped, not copied, so it has gaps: only a record whose `valid` is 1 counts."""
+        size, count = dtype(kind).itemsize, min(most, self.count(kind) - first)
+        skipped = first * size % mmap.ALLOCATIONGRANULARITY
+        with _reading(self.folder / kind) as path, path.open("rb", 0) as file:
+            length, offset = skipped + count * size, first * size - skipped
+            mapped = mmap.mmap(file.fileno(), length, access=mmap.ACCESS_READ, offset=offset)
+        self._mappings.append(ref(mapped, self._mappings.remove))
+        return np.frombuffer(mapped, dtype(kind), count, skipped)
 
     def batches(self, kind: str) -> Iterator[Records]:
-        """Mapped, not copied, so they have gaps: only a record whose `valid` is 1 counts."""
-        size = layout.RECORDS[kind].size
-        count = self._sizes[kind] // size
-        for first in range(0, count, BATCH):
-            with _reading(self.folder / kind) as file:
-                mapped = np.memmap(file, dtype(kind), "r", first * size, min(BATCH, count - first))
-            yield np.asarray(mapped)
+        return (self.piece(kind, first, BATCH) for first in range(0, self.count(kind), BATCH))
+
+    @contextlib.contextmanager
+    def releasing_pages(self) -> Iterator[None]:
+        """A page that was read counts as our memory while it is mapped. One that is read again comes back."""
+        done = threading.Event()
+
+        def release() -> None:
+            while not done.wait(RELEASE_S):
+                for mapping in self._mappings.copy():
+                    if (mapped := mapping()) is not None:
+                        with contextlib.suppress(OSError):  # Locked memory refuses.
+                            mapped.madvise(mmap.MADV_DONTNEED)
+
+        threading.Thread(target=release, daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
 
     def all(self, kind: str) -> Records:
         """Without the gaps."""
-        batches = [batch[batch["valid"] == 1] for batch in self.batches(kind)]
-        return np.concatenate(batches) if batches else np.empty(0, dtype(kind))
+        records, count = np.empty(self.count(kind), dtype(kind)), 0
+        whole = f"V{records.itemsize}"  # NumPy would copy field by field.
+        for first in range(0, len(records), SHARE):
+            piece = self.piece(kind, first, SHARE)
+            valid = piece.view(whole)[piece["valid"] == 1]
+            records.view(whole)[count : count + len(valid)] = valid
+            count += len(valid)
+        return records[:count]
 
     def has(self, kind: str) -> bool:
         return any((batch["valid"] == 1).any() for batch in self.batches(kind))
@@ -84,14 +123,18 @@ class ProcessSpool:
         if record is None:
             return True
         # Measured after the record was read, in case the process still runs.
-        return bool(
-            sum(_size(self.folder / kind) for kind in layout.RECORDS if kind != "process")
-            < record["reserved"]
-        )
+        sizes = _sizes(self.folder)
+        return bool(sum(sizes.values()) - sizes["process"] < record["reserved"])
 
 
 def decode(text: bytes) -> str:
     return text.decode(errors="replace")
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    with _reading(folder):
+        present = {file.name for file in folder.iterdir()} if folder.is_dir() else set()
+    return {kind: _size(folder / kind) if kind in present else 0 for kind in layout.RECORDS}
 
 
 def _size(file: Path) -> int:

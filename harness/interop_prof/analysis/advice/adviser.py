@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from interop_prof.analysis.advice.rules import QUERIES, RULES, Breach, Rule
 from interop_prof.analysis.fixes import fix_for
-from interop_prof.analysis.idle import all_idle_ns
+from interop_prof.analysis.idle import idle_ns_up_to
 from interop_prof.analysis.profile import Advice, CountedSite, Profile, Site
 from interop_prof.analysis.sites import Sites
 from interop_prof.runfile.sql import Connection
@@ -62,10 +62,6 @@ class _Adviser:
     def _run_ns(self) -> int:
         return int(self._connection.execute(QUERIES["run"]).fetchall()[0][0])
 
-    @cached_property
-    def _idle_ns(self) -> int:
-        return all_idle_ns(self._connection)
-
     def on(self, rule: Rule) -> Advice | None:
         groups = _grouped(rule.breaches(self._connection), lambda b: self._sites.site(b.process, b.stack))
         by_site = {
@@ -80,7 +76,7 @@ class _Adviser:
             return self._item(rule, by_site, max(stake, 1) if rule.stake == "kernel" else None, None)
         if not self._matters(stake):
             return None
-        stake = min(stake, self._idle_ns if rule.stake == "host" else self._run_ns)
+        stake = idle_ns_up_to(self._connection, stake) if rule.stake == "host" else min(stake, self._run_ns)
         return (
             self._item(rule, by_site, stake, min(stake / self._run_ns, 1)) if self._matters(stake) else None
         )

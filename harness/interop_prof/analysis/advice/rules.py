@@ -32,7 +32,7 @@ _COUNTS: dict[str, Callable[[Profile], int]] = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Breach:
     """What one stack did against a rule."""
 

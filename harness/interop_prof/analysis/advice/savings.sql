@@ -13,14 +13,18 @@ WITH running AS (
     SELECT process, stack, lead(start_ns) OVER () - start_ns AS turn_ns, lead(waited_ns) OVER () - waited_ns AS wait_ns,
            lead(traced_ns) OVER () - traced_ns AS tracing_ns
     FROM running WHERE op = 'launch' QUALIFY lead(thread) OVER () = thread AND lead(process) OVER () = process
-), longest AS (
-    SELECT process, stack, 2 * median(turn_ns) AS most_ns FROM turns WHERE wait_ns > 0 GROUP BY ALL
+), turn_times AS MATERIALIZED (
+    SELECT process, stack, turn_ns AS value, count(*) AS count, sum(tracing_ns) AS tracing_ns, sum(wait_ns) AS wait_ns
+    FROM turns WHERE wait_ns > 0 GROUP BY ALL
 ), usual AS (
-    SELECT turns.process, turns.stack, count(*) AS count, avg(least(turn_ns, most_ns) - tracing_ns) AS turn_ns, avg(wait_ns) AS wait_ns
-    FROM turns JOIN longest ON longest.process = turns.process AND longest.stack IS NOT DISTINCT FROM turns.stack
-    WHERE wait_ns > 0 GROUP BY ALL
+    SELECT turns.process, turns.stack, sum(count) AS count, sum(count * least(value, 2 * median) - tracing_ns) / sum(count) AS turn_ns,
+           sum(wait_ns) / sum(count) AS wait_ns
+    FROM turn_times AS turns JOIN internal.medians('turn_times') AS middle
+        ON middle.process = turns.process AND middle.stack IS NOT DISTINCT FROM turns.stack GROUP BY ALL
+), kernel_times AS (
+    SELECT process, stack, duration_ns AS value, count(*) AS count FROM selected.work WHERE op = 'launch' GROUP BY ALL
 ), kernels AS (
-    SELECT process, stack, median(duration_ns) AS kernel_ns FROM selected.work WHERE op = 'launch' GROUP BY ALL
+    SELECT process, stack, median AS kernel_ns FROM internal.medians('kernel_times')
 )
 SELECT usual.process, usual.stack, count * least(wait_ns, turn_ns - kernel_ns - 1000)
 FROM usual JOIN kernels ON kernels.process = usual.process AND kernels.stack IS NOT DISTINCT FROM usual.stack;

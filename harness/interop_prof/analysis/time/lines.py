@@ -2,19 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from sys import intern
 
 from interop_prof.analysis.profile import Site
 from interop_prof.analysis.sites import Sites
 from interop_prof.analysis.time.results import Activity, Line, Part, Share, TimedSite
 from interop_prof.analysis.time.spans import LEVELS, QUERIES
-from interop_prof.runfile.sql import Connection
+from interop_prof.runfile.sql import Connection, rows_of
 
 UNNAMED = Site("(a stack that was never named)", None, None)
 
 
 def lines_of(run: Connection, sites: Sites, shares: Sequence[Share]) -> list[Line]:
     placed = [share for share in shares if share.stack]
-    names = {tuple(key): name for *key, name in run.execute(QUERIES["names"]).fetchall()} if placed else {}
+    rows = rows_of(run.execute(QUERIES["names"])) if placed else ()
+    names = {(process, stack, intern(part)): name and intern(name) for process, stack, part, name in rows}
     doing: dict[Site, Counter[tuple[Part, str | None, bool]]] = defaultdict(Counter)
     callers: dict[Site, Counter[Site]] = defaultdict(Counter)
     for share in placed:

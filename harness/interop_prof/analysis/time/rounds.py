@@ -1,11 +1,12 @@
 """Shares out a process's free time among its samples."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
 
+from interop_prof.analysis.slices import grouped
 from interop_prof.analysis.time.results import Part
 from interop_prof.analysis.time.scope import Owners, Scope
 from interop_prof.analysis.time.spans import QUERIES
@@ -16,12 +17,22 @@ OWN = 2
 """The worth of a stack that has the user's code, or could not be walked. Any other has 1, and none 0."""
 
 
+def read_samples(run: Connection, first: int, last: int) -> dict[int, "SampleRows"]:
+    """Of each process from `first` to `last`."""
+    found = run.execute(QUERIES["samples"], [first, last]).fetchnumpy()
+    columns = {name: np.asarray(column) for name, column in found.items()}
+    nothing = SampleRows({name: column[:0] for name, column in columns.items()})
+    own = grouped(columns["process"], list(columns.values()))
+    return defaultdict(
+        lambda: nothing, {key: SampleRows(dict(zip(columns, rows, strict=True))) for key, rows in own}
+    )
+
+
 class SampleRows:
     """Those of one process."""
 
-    def __init__(self, run: Connection, process: int) -> None:
-        found = run.execute(QUERIES["samples"], [process]).fetchnumpy()
-        self._rows = {name: np.asarray(column) for name, column in found.items()}
+    def __init__(self, rows: Mapping[str, Array]) -> None:
+        self._rows = rows
 
     @cached_property
     def _owners(self) -> tuple[Owners, Array, Array]:

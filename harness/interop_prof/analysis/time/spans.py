@@ -1,7 +1,8 @@
 """Gives each moment of a process to the first kind of recorded span that covers it."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from interop_prof.analysis.slices import cuts, grouped
 from interop_prof.analysis.time.cover import Cover, without_overlaps
 from interop_prof.analysis.time.results import Part
 from interop_prof.analysis.time.scope import Owners, Scope
@@ -19,11 +21,15 @@ QUERIES = statements("account", Path(__file__).parent)
 LEVELS: Sequence[Part] = ("kernels", "copies", "profiler", "gc-pause", "compiling", "driver")
 """In order of precedence. account.sql numbers them."""
 FIRST_ON_THE_HOST = "profiler"
-MOST_CALLS = 500_000
-"""That are in memory at once."""
+MOST_CALLS = 100_000
+"""In one slice, with as many rows of work."""
+SLICES_AT_ONCE = 4
+LONG_NS = 100_000_000
 NEIGHBOUR_NS = 100_000
 
 Stretch = tuple[int, int]
+Rows = Sequence[Array]
+"""The columns of the query `spans`, less the process."""
 
 
 @dataclass
@@ -58,6 +64,13 @@ class Measured:
         )
         self.free_ns += until - since - int((cover.ends - cover.starts).sum())
 
+    def include(self, other: "Measured") -> None:
+        self.free_ns += other.free_ns
+        self.overlap_ns += other.overlap_ns
+        self.free_before += other.free_before
+        self.is_free |= other.is_free
+        self.totals.update(other.totals)
+
     def _add_level(self, cover: Cover, part: Part, starts: Array, ends: Array, stacks: Array) -> Cover:
         order, starts, ends = without_overlaps(starts, ends)
         hidden = cover.within(starts, ends)
@@ -70,11 +83,11 @@ class Measured:
 class Spans:
     """Those of one slice of a process's time. With owners, work has its call's thread and time."""
 
-    def __init__(self, run: Connection, process: int, since: int, until: int, with_owners: bool) -> None:
-        work = QUERIES["owned_work" if with_owners else "work"]
-        query = QUERIES["spans"].format(work=work, process=process, since=since, until=until)
-        columns = map(np.asarray, run.execute(query).fetchnumpy().values())
-        self._level, self._thread, self._called, self.start, self.end, self.stack = columns
+    def __init__(self, columns: Rows, since: int, until: int) -> None:
+        inside = (columns[3] < until) & (columns[4] > since)
+        own: Rows = columns if inside.all() else [column[inside] for column in columns]
+        self._level, self._thread, self._called, start, end, stack = own
+        self.start, self.end, self.stack = np.maximum(start, since), np.minimum(end, until), stack.copy()
         self.since, self.until = since, until
         calls = np.flatnonzero(self._level == LEVELS.index("driver"))
         _lend_stacks(calls, self._thread, self.start, self.end, self.stack)
@@ -95,21 +108,57 @@ class Spans:
         return [own[self._level[own] == level] for level in range(len(LEVELS))]
 
 
-def measure(run: Connection, process: int, stretches: Sequence[Stretch], wanted: Sequence[Measured]) -> None:
-    """The stretches are in order, and so is the time that is counted."""
-    for since, until in _slices(run, process, stretches):
-        spans = Spans(run, process, since, until, with_owners=any(each.scope for each in wanted))
-        for each in wanted:
-            each.add(spans)
+def read_spans(
+    run: Connection, processes: range, stretch: Stretch, with_owners: bool, only: str = "true"
+) -> dict[int, Rows]:
+    """Those that overlap the stretch, by process."""
+    work, (since, until) = QUERIES["owned_work" if with_owners else "work"], stretch
+    query = QUERIES["spans"].format(
+        work=work, first=processes[0], last=processes[-1], since=since, until=until, only=only
+    )
+    process, *columns = map(np.asarray, run.execute(query).fetchnumpy().values())
+    nothing = [column[:0] for column in columns]
+    return defaultdict(lambda: nothing, grouped(process, columns))
 
 
-def _slices(run: Connection, process: int, stretches: Sequence[Stretch]) -> Iterator[Stretch]:
-    [(calls,)] = run.execute(QUERIES["calls"].format(process=process)).fetchall()
-    slices, cuts = calls // MOST_CALLS + 1, []
-    if fractions := [step / slices for step in range(1, slices)]:
-        [(cuts,)] = run.execute(QUERIES["cuts"].format(process=process, fractions=fractions)).fetchall()
+def measure_in_slices(
+    run: Connection, process: int, count: int, stretches: Sequence[Stretch], wanted: Sequence[Measured]
+) -> None:
+    """For a large process. Its few long spans are read once, so that a slice can skip all older rows."""
+    processes, with_owners = range(process, process + 1), any(each.scope for each in wanted)
+    is_long = f"duration_ns > {LONG_NS} OR duration_ns IS NULL"
+    long = read_spans(run, processes, (stretches[0][0], stretches[-1][1]), with_owners, is_long)[process]
+
+    def measure(stretch: Stretch) -> list[Measured]:
+        is_short = f"duration_ns <= {LONG_NS} AND start_ns >= {stretch[0] - LONG_NS}"
+        with run.cursor() as own:
+            rows = read_spans(own, processes, stretch, with_owners, is_short)[process]
+        spans = Spans([*map(np.append, long, rows)] if len(long[0]) else rows, *stretch)
+        parts = [Measured(each.scope, each.moments) for each in wanted]
+        for part in parts:
+            part.add(spans)
+        return parts
+
+    times = cuts(run, QUERIES["starts"].format(process=process), count, 2 * MOST_CALLS)
+    with ThreadPoolExecutor(SLICES_AT_ONCE) as pool:
+        for parts in _in_turn(pool.submit(measure, each) for each in _slices(stretches, times)):
+            for whole, part in zip(wanted, parts, strict=True):
+                whole.include(part)
+
+
+def _in_turn(futures: Iterable[Future[list[Measured]]]) -> Iterator[list[Measured]]:
+    """Begins only a few ahead, so that an interruption need not wait for the rest."""
+    begun: deque[Future[list[Measured]]] = deque()
+    for future in futures:
+        begun.append(future)
+        if len(begun) > SLICES_AT_ONCE:
+            yield begun.popleft().result()
+    yield from (future.result() for future in begun)
+
+
+def _slices(stretches: Sequence[Stretch], times: Sequence[int]) -> Iterator[Stretch]:
     for since, until in stretches:
-        yield from pairwise([since, *(cut for cut in cuts if since < cut < until), until])
+        yield from pairwise([since, *(time for time in times if since < time < until), until])
 
 
 def _lend_stacks(rows: Array, thread: Array, start: Array, end: Array, stack: Array) -> None:
