@@ -83,7 +83,7 @@ def line(*command):
 
 def test_a_run_that_could_not_be_saved_is_recovered_as_it_was(shell, double):
     (shell.folder / "out").mkdir()
-    script = f"{line(*scenario('queued', 2))}; {line(*UNRECORDED)}; rmdir out; exit 3"
+    script = f"{line(*scenario('queued', 2))}; {line(*UNRECORDED)}; rmdir out; touch out; exit 3"
     outcome = shell.profiler("exec", "-o", "out/a.iprof", "sh", "-c", script, "--token=hunter2")
     *_, spool = printed = shlex.split(outcome.stderr.rpartition("interop-prof ")[2])
     assert shell.profiler(*printed).status == 0
