@@ -12,7 +12,7 @@ from interop_prof.baselines.parsing import read_baseline
 from interop_prof.baselines.sections import Observation
 from interop_prof.baselines.writing import baseline_text
 from interop_prof.errors import OutOfMemoryError, ProfilerError
-from interop_prof.files import draft_of
+from interop_prof.files import replacing
 
 MOST_RANGES = 100_000
 MEMORY = 96 * 2**20
@@ -121,8 +121,7 @@ def _next_baseline(analysis: Analysis, old: Baseline | None, update: Update, by_
 def _write(baseline: Baseline, path: Path) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with draft_of(path.resolve()) as (draft, _):
-            draft.write_text(baseline_text(baseline), encoding="utf-8")
-            draft.replace(path.resolve())
+        with replacing(path) as stream:
+            stream.write(baseline_text(baseline))
     except OSError as error:
         raise ProfilerError(f"cannot write {path}: {error.strerror}. Name another file.") from error
