@@ -35,7 +35,9 @@ def report_of(run):
 
 
 def test_a_report_is_the_same_from_pieces_and_slices(tmp_path, monkeypatch):
-    spool = write_spool(tmp_path, Job(6_001, stacks=7, kernels=3, threads=2, samples=50, launches_per_wait=1))
+    spool = write_spool(
+        tmp_path / "spool", Job(6_001, stacks=7, kernels=3, threads=2, samples=50, launches_per_wait=1)
+    )
     whole = report_of(spool)
     [file] = spool.glob("*/work")
     records = np.fromfile(file, f"V{reader.dtype('work').itemsize}")
@@ -45,11 +47,12 @@ def test_a_report_is_the_same_from_pieces_and_slices(tmp_path, monkeypatch):
         (correlation, "PIECES_KEPT", 2),
         (reader, "BATCH", 2_100),
         (inserts, "SHARE", 1_000),
+        (inserts, "MOST_WRITTEN", 4_000),
         (spans, "MOST_CALLS", 1_000),
         (totals, "MOST_HELD", 0),
     ]:
         monkeypatch.setattr(module, name, size)
-    pieces = report_of(spool)
+    pieces = report_of(save_spool(spool, RunFacts(), tmp_path / "run.iprof", replace=False))
     for kernel in whole["kernels"] + pieces["kernels"]:
         kernel["stddev_ns"] = round(kernel["stddev_ns"], 6)
     assert pieces == whole

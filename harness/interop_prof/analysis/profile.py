@@ -326,13 +326,20 @@ class Profile:
 
     def who(self, process_id: str | None) -> str:
         """As a message names a process."""
-        process = next((process for process in self.processes if process.id == process_id), None)
+        process = self._processes_by_id.get(process_id)
         if process is None:
             return "a process"
         if len(self.processes) == 1 and process.exit:
             return "the program"
-        several_hosts = len({process.host for process in self.processes}) > 1
-        return f"process {process.pid}" + (f" on {process.host}" if several_hosts else "")
+        return f"process {process.pid}" + (f" on {process.host}" if self._has_several_hosts else "")
+
+    @cached_property
+    def _processes_by_id(self) -> dict[str | None, Process]:
+        return {process.id: process for process in self.processes}
+
+    @cached_property
+    def _has_several_hosts(self) -> bool:
+        return len({process.host for process in self.processes}) > 1
 
     @property
     def is_window(self) -> bool:

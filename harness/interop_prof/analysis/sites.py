@@ -92,12 +92,12 @@ class Sites:
 def read_stacks(connection: Connection, wanted: Sequence[tuple[str, int]]) -> list[Stack]:
     """Each is named by its process's id and its number. One that was lost has no frames."""
     frames: dict[tuple[str, int], list[Frame]] = defaultdict(list)
-    sites = {}
+    sites, frame_of = {}, cache(Frame)  # Millions of frames are a few thousand distinct ones.
     keys = {"processes": [process for process, _ in wanted], "stacks": [stack for _, stack in wanted]}
-    for process, stack, is_site, *frame in connection.execute(QUERIES["frames"], keys).fetchall():
+    for process, stack, is_site, *frame in rows_of(connection.execute(QUERIES["frames"], keys)):
         if is_site:
             sites[process, stack] = len(frames[process, stack])
-        frames[process, stack].append(Frame(*frame))
+        frames[process, stack].append(frame_of(*frame))
     return [Stack(frames[key], sites.get(key, 0)) for key in wanted]
 
 

@@ -6,7 +6,7 @@ A statement takes milliseconds to plan. So small batches wait, and those of many
 import contextlib
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
@@ -22,13 +22,15 @@ STATEMENTS = statements("load", Path(__file__).parent)
 SEARCH_PATH = "SET search_path = 'file.main,memory.main'"
 """The tables, and then the macros, which must stay out of the file."""
 MOST_HELD_ROWS = 20_000
+MOST_WRITTEN = 25_000_000
+"""Rows, after which the file is opened afresh. DuckDB keeps about a byte for each until then."""
 
 
 class Inserts:
     """Nothing is sure to be in the file before `flush`, or the end of the `with` block."""
 
-    def __init__(self, connection: Connection) -> None:
-        self.connection = connection
+    def __init__(self, connection: Connection, reopen: Callable[[], None] = lambda: None) -> None:
+        self.connection, self._reopen, self._written = connection, reopen, 0
         self._batches: dict[str, list[Columns]] = defaultdict(list)
         self._rows: dict[str, list[Sequence[object]]] = defaultdict(list)
         self._held: dict[str, int] = defaultdict(int)
@@ -80,7 +82,7 @@ class Inserts:
 
     def _send(self, kind: str) -> None:
         """On a thread of its own, so that the next batch is made ready meanwhile."""
-        self._held[kind] = 0
+        self._written += self._held.pop(kind, 0)
         if not (parts := self._batches.pop(kind, None)):
             return
         batch = (
@@ -91,14 +93,18 @@ class Inserts:
         listed = [json.dumps(list(self._lists[kind]), default=vars)] if kind in self._lists else []
         if earlier := self._under_way.get(kind):
             earlier.result()
-            self._drop_written_blocks()
+            self._free_memory()
         self._under_way[kind] = self._threads.submit(self._insert, STATEMENTS[kind], batch, listed)
 
-    def _drop_written_blocks(self) -> None:
-        """DuckDB keeps them up to its memory limit. A statement that met the low limit would fail."""
-        if all(each.done() for each in self._under_way.values()):
-            with contextlib.suppress(duckdb.OutOfMemoryException), memory_limit(self.connection, "16MB"):
-                pass
+    def _free_memory(self) -> None:
+        """DuckDB keeps the blocks that it has written, up to its memory limit."""
+        if not all(each.done() for each in self._under_way.values()):
+            return
+        if self._written > MOST_WRITTEN:
+            self._written = 0
+            self._reopen()
+        with contextlib.suppress(duckdb.OutOfMemoryException), memory_limit(self.connection, "16MB"):
+            pass
 
     def _insert(self, statement: str, batch: Columns, listed: list[str]) -> None:
         with self.connection.cursor() as own:

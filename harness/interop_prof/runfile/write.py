@@ -46,7 +46,13 @@ class RunWriter:
         self.connection.execute(f"ATTACH {target}; {SEARCH_PATH}; BEGIN; {formats.schema()} COMMIT")
         if location:
             self.connection.execute(THRIFT)
-        self.copies = Copies(self.connection)
+        self.copies, self._target = Copies(self.connection), target if location else None
+
+    def _reopen(self) -> None:
+        if self._target:
+            self.connection.execute(
+                f"USE memory; CHECKPOINT file; DETACH file; ATTACH {self._target}; {SEARCH_PATH}"
+            )
 
     def add_spool(self, spool: Path, facts: RunFacts) -> None:
         loads = Loads(spool)
@@ -58,7 +64,7 @@ class RunWriter:
         facts.findings += noted.findings + ranks_seen(spool)
         known = facts if facts.exits else replace(noted, folds=facts.folds or noted.folds)
         local: list[int] = []
-        with Inserts(self.connection) as inserts:
+        with Inserts(self.connection, self._reopen) as inserts:
             for folder in tracked(process_folders(spool), "process"):
                 process = ProcessSpool(folder)
                 record = process.process()

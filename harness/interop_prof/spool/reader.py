@@ -22,6 +22,7 @@ SHARE = 102_400
 """The rows of a NumPy array that DuckDB gives each core."""
 BATCH = 10 * SHARE
 """Records mapped at once, which keeps the supervisor's memory flat."""
+MOST_BATCHES = 12
 RELEASE_S = 0.01
 
 
@@ -66,7 +67,9 @@ class ProcessSpool:
         return np.frombuffer(mapped, dtype(kind), count, skipped)
 
     def batches(self, kind: str) -> Iterator[Records]:
-        return (self.piece(kind, first, BATCH) for first in range(0, self.count(kind), BATCH))
+        """Those of a very long run keep fewer cores busy, since each core needs memory of its own."""
+        size = BATCH if self.count(kind) < MOST_BATCHES * BATCH else BATCH // 2
+        return (self.piece(kind, first, size) for first in range(0, self.count(kind), size))
 
     @contextlib.contextmanager
     def releasing_pages(self) -> Iterator[None]:
