@@ -23,7 +23,8 @@ LEVELS: Sequence[Part] = ("kernels", "copies", "profiler", "gc-pause", "compilin
 FIRST_ON_THE_HOST = "profiler"
 MOST_CALLS = 100_000
 """In one slice, with as many rows of work."""
-SLICES_AT_ONCE = 4
+SLICES_AT_ONCE, MOST_SLICES = 4, 125
+"""A process with more slices takes half as many at once, since its file needs more of the memory."""
 LONG_NS = 100_000_000
 NEIGHBOUR_NS = 100_000
 
@@ -140,7 +141,7 @@ def measure_in_slices(
         return parts
 
     times = cuts(run, QUERIES["starts"].format(process=process), count, 2 * MOST_CALLS)
-    with ThreadPoolExecutor(SLICES_AT_ONCE) as pool:
+    with ThreadPoolExecutor(SLICES_AT_ONCE // (1 if len(times) < MOST_SLICES else 2)) as pool:
         for parts in _in_turn(pool.submit(measure, each) for each in _slices(stretches, times)):
             for whole, part in zip(wanted, parts, strict=True):
                 whole.include(part)
