@@ -2,6 +2,7 @@
 
 import shlex
 
+from interop_prof.analysis.budget import within_budget
 from interop_prof.analysis.profile import Verdict
 from interop_prof.analysis.run import Analysis
 from interop_prof.reports.text import summary
@@ -10,7 +11,7 @@ from interop_prof.terminal import printable, standard_error, tell, working
 
 def show(analysis: Analysis, quiet: bool) -> Verdict:
     with working("Summarising the run"):
-        _, judgement = quiet or analysis.first_fix, analysis.judgement
+        _, judgement = within_budget(analysis.run, lambda: (quiet or analysis.first_fix, analysis.judgement))
     if quiet:
         for diagnostic in judgement.diagnostics[: len(judgement.failures)] + judgement.other_diagnostics:
             tell(f"{diagnostic.code}: {diagnostic.message}")
