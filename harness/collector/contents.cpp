@@ -19,6 +19,9 @@ constexpr uint64_t kLeastBytes = 64 * 1024, kBytesPerNanosecond = 4;
 constexpr uint64_t kAllowance = 2 * kMillisecond, kOneIn = 250;
 // Memory that is copied only a few times is not worth reading.
 constexpr unsigned kCopiesLeftAlone = 3, kCopiesGlancedAt = 8;
+// A program that has been idle has much time to its credit, which would all be spent in its next busy loop. So
+// after its first few pairs, a region has one in so many copies.
+constexpr unsigned kFirstPairs = 8, kCopiesToAPair = 256;
 
 // What is known of a copy's bytes. Each is 0 if it was not found out.
 struct Contents {
@@ -28,7 +31,7 @@ struct Contents {
 
 struct Region {
   uint64_t address, offset, bytes;
-  unsigned copies;
+  unsigned copies, pairs;
   Contents latest;
 };
 
@@ -39,18 +42,19 @@ uint64_t spent;
 Region& region_of(const CallRecord& call, uint64_t offset) {
   Region& region = regions[(call.address + offset) % std::size(regions)];
   if (region.address != call.address || region.offset != offset || region.bytes != call.bytes)
-    region = {call.address, offset, call.bytes, 0, {}};
+    region = {call.address, offset, call.bytes, 0, 0, {}};
   return region;
 }
 
 // A loop would always offer the same one of its copies first, so after each pair some are let pass.
-bool may_begin_pair(const CallRecord& call) {
+bool may_begin_pair(const CallRecord& call, Region& region) {
   static unsigned pairs, to_pass;
   const ProcessRecord* process = opened_spool();
   uint64_t cost = 2 * call.bytes / kBytesPerNanosecond;
+  if (region.pairs >= kFirstPairs + region.copies / kCopiesToAPair) return false;
   if (!process || spent + cost > kAllowance + (call.start - process->born) / kOneIn) return false;
   if (to_pass) return --to_pass, false;
-  to_pass = digest({}, ++pairs) >> 61;
+  to_pass = digest({}, ++pairs) >> 61, ++region.pairs;
   return true;
 }
 
@@ -90,7 +94,7 @@ void notice_copy(const CallRecord& call, uint64_t offset, HostBytes host) {
   if (++region.copies <= kCopiesLeftAlone || !host.address) return;
   bool is_upload = call.direction == Direction::HtoD, is_early = region.copies <= kCopiesLeftAlone + kCopiesGlancedAt;
   if (!host.are_there) return void(region.latest.unfinished_read = is_early ? host.address : nullptr);
-  bool ends_pair = is_upload && earlier.whole, in_full = ends_pair || may_begin_pair(call);
+  bool ends_pair = is_upload && earlier.whole, in_full = ends_pair || may_begin_pair(call, region);
   if (!in_full && !is_early) return;
   Contents contents = region.latest = read(host.address, call.bytes, in_full);
   if (!is_upload || !contents.glance) return;

@@ -134,7 +134,8 @@ def _prepare_to_finish(recording: Recording) -> None:
     """Does what it can before the program ends: starts DuckDB, and imports what would be imported late."""
     from interop_prof.analysis.run import prepare_for_a_new_run
 
-    for module in ("interop_prof.cli.summary", "interop_prof.recording.save", "mmap", "psutil"):
+    late = ("mmap", "numpy.ma", "psutil")
+    for module in ("interop_prof.cli.summary", "interop_prof.recording.save", *late):
         import_module(module)
     if recording.kernel_lines:
         import_module("interop_prof.runfile.kernel_lines.rows")
