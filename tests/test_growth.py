@@ -89,7 +89,7 @@ def test_long_gaps_are_the_same_in_parts(tmp_path, monkeypatch):
 
 
 def test_a_summary_that_needs_more_memory_gets_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(budget, "LEAST_CALLS", 0)
+    monkeypatch.setattr(budget, "LEAST_ROWS", 0)
     limits = []
 
     def work():
