@@ -32,7 +32,9 @@ def pytest_collection_modifyitems(items):
 def place_in_the_queue(item):
     if "gpu_alone" in item.fixturenames:
         return 1 if item.path.parent.name == "advice" else 0
-    return 3 if "gpu_turn" in item.fixturenames else 2
+    if "gpu_turn" not in item.fixturenames:
+        return 2
+    return 3 if item.path.name == "test_stability.py" else 4  # Those are the longest by far.
 
 
 def show_devices(shell):

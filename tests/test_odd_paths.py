@@ -1,14 +1,11 @@
 """An installation and a TMPDIR whose paths hold a space, a colon or letters outside ASCII."""
 
 import json
-import shutil
-import sys
-import sysconfig
-from importlib.resources import files
 from pathlib import Path
 
 import pytest
 
+from installations import copy_installation
 from matrices import matrix
 from profiles import launches, scenario, stored
 from running import TARGETS, without_ours
@@ -26,11 +23,6 @@ PLACES = [
     ("plain", LATIN_1),
     ("plain", "it's 100% $a,b=c [x]*"),
 ]
-NATIVE_PARTS = {
-    "interop_prof": ["libinterop_prof_collector.so", "statuses.json"],
-    "interop_prof_java": ["libinterop_prof_jvm_agent.so"],
-    "interop_prof_dotnet": ["libinterop_prof_dotnet_agent.so", "InteropProf.Agent.dll"],
-}
 BLOCK = """
 import ctypes, interop_prof, sys
 ctypes.CDLL("libOpenCL.so.1")  # A loader without layers has to be there before the block.
@@ -43,21 +35,10 @@ print(block.run.verdict, block.run.launches.timed)
 
 @pytest.fixture
 def python(shell, installed_in, tmpdir_name):
-    """Of a copy of this installation. A venv refuses a colon, but `pip install --prefix` does not."""
-    prefix, packages = shell.folder / installed_in, sysconfig.get_path("purelib")
-    site = Path(sysconfig.get_path("purelib", "venv", {"base": prefix}))
-    for name, parts in NATIVE_PARTS.items():
-        shutil.copytree(Path(__import__(name).__file__).parent, site / name)
-        for part in parts:
-            shutil.copy(str(files(name) / part), site / name)
-    (site / "others.pth").write_text(packages)
-    (site / "nvidia").symlink_to(Path(packages, "nvidia"))
-    (prefix / "pyvenv.cfg").write_text(f"home = {Path(sys.executable).resolve().parent}\n")
-    (prefix / "bin").mkdir()
-    (prefix / "bin/python").symlink_to(Path(sys.executable).resolve())
+    """Of a copy of this installation."""
     (shell.folder / tmpdir_name).mkdir()
     shell.env["TMPDIR"] = shell.folder / tmpdir_name
-    return prefix / "bin/python"
+    return copy_installation(shell, shell.folder / installed_in)[0]
 
 
 def problems(report):
@@ -107,7 +88,8 @@ def test_a_hosted_program_has_its_line(shell, opencl, python, verb, program, loc
 def test_env_and_a_block(shell, opencl, python):
     script = 'eval "$("$0" -m interop_prof env "$TMPDIR/spool")" && exec "$@"'
     outcome = shell.run("sh", "-c", script, python, "dotnet", TARGETS / "OpenCLVectorAdd/OpenCLVectorAdd.dll")
-    report = shell.report(shell.env["TMPDIR"] / "spool")
+    reporting = [python, "-m", "interop_prof", "report", shell.env["TMPDIR"] / "spool", "--format", "json"]
+    report = json.loads(shell.run(*reporting).stdout)
     assert (outcome.stderr, launches(report), problems(report)) == ("", (1, 1, 0), [])
     outcome = shell.run(python, "-c", BLOCK)
     assert (outcome.stdout, outcome.stderr) == ("complete 1\n", "")

@@ -1,14 +1,10 @@
 """A collector that cannot load costs the profile, and never the program."""
 
 import re
-import shutil
-import sys
-import sysconfig
-from importlib.resources import files
-from pathlib import Path
 
 import pytest
 
+from installations import copy_installation
 from profiles import codes, launches, message
 from running import TARGETS
 
@@ -33,21 +29,12 @@ def damaged(shell):
     """Copies this installation, damages one library, and gives the copy's command."""
 
     def make(how, library=COLLECTOR):
-        prefix = shell.folder / "a prefix"
-        site = Path(sysconfig.get_path("purelib", "venv", {"base": prefix}))
-        for name, file in (each.split("/") for each in (COLLECTOR, JVM_AGENT, CLR_AGENT)):
-            shutil.copytree(Path(__import__(name).__file__).parent, site / name)
-            built = Path(str(files(name) / file))
-            shutil.copytree(built.parent, site / name, dirs_exist_ok=True)
-        (site / "others.pth").write_text(sysconfig.get_path("purelib"))
-        (prefix / "pyvenv.cfg").write_text(f"home = {Path(sys.executable).resolve().parent}\n")
-        (prefix / "bin").mkdir()
-        (prefix / "bin/python").symlink_to(Path(sys.executable).resolve())
+        python, site = copy_installation(shell, shell.folder / "a prefix")
         if change := DAMAGE[how][0]:
             (site / library).write_bytes(change((site / library).read_bytes()))
         else:
             (site / library).unlink()
-        return [prefix / "bin/python", "-m", "interop_prof"]
+        return [python, "-m", "interop_prof"]
 
     return make
 

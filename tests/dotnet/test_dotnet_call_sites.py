@@ -213,5 +213,7 @@ def test_a_hot_virtual_call_keeps_its_line(toolchain, profile_sites):
 
 def test_leftover_pointers_into_precompiled_code_are_not_shown_to_the_runtime(shell, cuda):
     outcome, report = shell.profile("dotnet", SITES, "leftovers")
+    if "Could not load file or assembly 'System.Private.Xml" in outcome.stderr:
+        pytest.skip("this .NET has been trimmed of its XML library")
     assert outcome.status == 0, outcome.stderr
     assert [site["method"] for site in sites(report)] == ["Acme.Leftovers.Copy"]

@@ -32,6 +32,8 @@ def test_old_java_has_exact_lines(shell, cuda, release):
 
 @pytest.mark.slow
 def test_a_source_file_has_its_lines(shell, cuda, toolchain):
+    if "jdk.compiler" not in shell.run("java", "--list-modules").stdout:
+        pytest.skip("this Java has no compiler")
     outcome, report = shell.profile("java", "-cp", f"{TARGETS}/lib/*", SOURCE, TARGETS / "kernels.ptx")
     assert (outcome.status, sites(report)) == (0, [("Launch.java", LINE, 3)])
     assert NOTICE not in outcome.stderr

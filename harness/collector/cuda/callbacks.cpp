@@ -14,6 +14,7 @@
 #include "cuda/contexts.h"
 #include "cuda/counters/captures.h"
 #include "cuda/counters/replay.h"
+#include "cuda/earlier.h"
 #include "cuda/functions.h"
 #include "cuda/graphs.h"
 #include "cuda/injection.h"
@@ -255,6 +256,7 @@ void CUPTIAPI on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId i
       if (wants_lines) lines::leave_load(callback.data);
       if (counting) counters::leave_driver(callback.data, callback.status());
       leave(callback);
+      if (submits) after_submission();
     }
   });
 }

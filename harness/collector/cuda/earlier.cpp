@@ -1,14 +1,27 @@
 #include "cuda/earlier.h"
 
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
 
+#include "cuda/buffers.h"
 #include "cuda/libraries.h"
 #include "windows/lasting.h"
 
 namespace collector::cuda {
+namespace {
+
+std::atomic<bool> migrations_are_due{false};
+
+}  // namespace
+
+void expect_migrations() { migrations_are_due = true; }
+
+void after_submission() {
+  if (migrations_are_due.load(std::memory_order_relaxed) && migrations_are_due.exchange(false)) watch_migrations();
+}
 
 void record_devices() {
   int count = 0;
@@ -35,7 +48,6 @@ void record_devices() {
 }
 
 // It is mapped from this device, among the ordinary mappings. The driver's own memory from there lies far lower.
-// cuPointerGetAttribute did not recognise the start of such a mapping, on an H100 with driver 580.
 bool has_managed_memory() {
   std::unique_ptr<FILE, int (*)(FILE*)> mappings(fopen("/proc/self/maps", "re"), fclose);
   for (char line[512]; mappings && fgets(line, sizeof line, mappings.get());)
