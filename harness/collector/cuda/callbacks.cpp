@@ -14,7 +14,6 @@
 #include "cuda/contexts.h"
 #include "cuda/counters/captures.h"
 #include "cuda/counters/replay.h"
-#include "cuda/earlier.h"
 #include "cuda/functions.h"
 #include "cuda/graphs.h"
 #include "cuda/injection.h"
@@ -256,7 +255,6 @@ void CUPTIAPI on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId i
       if (wants_lines) lines::leave_load(callback.data);
       if (counting) counters::leave_driver(callback.data, callback.status());
       leave(callback);
-      if (submits) after_submission();
     }
   });
 }

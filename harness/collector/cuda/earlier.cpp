@@ -1,27 +1,14 @@
 #include "cuda/earlier.h"
 
-#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
 
-#include "cuda/buffers.h"
 #include "cuda/libraries.h"
 #include "windows/lasting.h"
 
 namespace collector::cuda {
-namespace {
-
-std::atomic<bool> migrations_are_due{false};
-
-}  // namespace
-
-void expect_migrations() { migrations_are_due = true; }
-
-void after_submission() {
-  if (migrations_are_due.load(std::memory_order_relaxed) && migrations_are_due.exchange(false)) watch_migrations();
-}
 
 void record_devices() {
   int count = 0;

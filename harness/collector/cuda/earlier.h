@@ -7,8 +7,4 @@ void record_devices();
 
 bool has_managed_memory();
 
-// CUPTI reports no migration if it is asked before it has seen a context at work. So the asking waits for a submission.
-void expect_migrations();
-void after_submission();
-
 }  // namespace collector::cuda

@@ -102,7 +102,7 @@ bool join_loaded_driver() {
   bool is_new = !subscribed && open_driver().empty(), migrates = is_new && has_managed_memory();
   if (is_new) record_devices();
   join();
-  if (migrates && subscribed && !failure) expect_migrations();
+  if (migrates && subscribed && !failure) watch_migrations();
   return failure != CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
 }
 
