@@ -1,8 +1,8 @@
 """Large runs take the same paths as these small ones, whose pieces and slices are made tiny."""
 
 import io
+import runpy
 import statistics
-import sys
 import time
 
 import duckdb
@@ -21,8 +21,9 @@ from interop_prof.runfile.facts import RunFacts
 from interop_prof.spool import reader
 from running import ROOT
 
-sys.path.append(str(ROOT / "benchmarks"))
-from spools import Job, write_spool
+# On the path, that folder's modules would hide the folders of tests that have their names.
+SPOOLS = runpy.run_path(str(ROOT / "benchmarks/spools.py"))
+Job, write_spool = SPOOLS["Job"], SPOOLS["write_spool"]
 
 
 def saved(folder, job):
