@@ -85,7 +85,7 @@ def measure(analysis: Analysis, calls: Calls) -> dict[int, Totals]:
             if (memory := space.follow(call)) and memory in owners:
                 section, place_of_birth = owners.pop(memory)
                 live[section][place_of_birth] -= memory.bytes
-            if call.section is None or (process, call.stack) in housekeeping:
+            if call.section is None or call.stack in housekeeping[process]:
                 continue
             totals = found[call.section]
             for total, amount in _amounts(call, texts[process].get(call.kernel)):

@@ -15,8 +15,6 @@ from interop_prof.errors import OutOfMemoryError, ProfilerError
 from interop_prof.files import replacing
 
 MOST_RANGES = 100_000
-MEMORY = 96 * 2**20
-"""For the run's tables, which are read a slice at a time."""
 
 
 @dataclass(frozen=True)

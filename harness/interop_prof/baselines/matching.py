@@ -18,9 +18,7 @@ def unmatched(
     """Those of each that the other lacks."""
     waiting: dict[bytes, list[Sequence]] = defaultdict(list)
     for sequence in expected:
-        waiting[_digest(sequence)] += (
-            [replace(sequence, count=1)] * sequence.count if len(sequence.steps) else []
-        )
+        waiting[_digest(sequence)] += [sequence] * sequence.count if len(sequence.steps) else []
     extra = [sequence for sequence in found if not ((alike := waiting[_digest(sequence)]) and alike.pop())]
     missing = [sequence for alike in waiting.values() for sequence in alike]
     for sequence in [each for each in extra if each.tasks]:

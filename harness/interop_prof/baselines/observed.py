@@ -36,10 +36,10 @@ class Background:
     """What is known of one process before its calls are read."""
 
     texts: Texts
+    housekeeping: set[int]
+    dispatchers: set[int]
+    finalisers: set[int]
     modules: dict[int | None, int] = field(default_factory=dict)
-    housekeeping: set[int] = field(default_factory=set)
-    dispatchers: set[int] = field(default_factory=set)
-    finalisers: set[int] = field(default_factory=set)
     kinds: dict[StreamKey, str] = field(default_factory=dict)
     """This and the next are what a first reading found. The streams that are not ordered."""
     busy_sections: set[int | None] = field(default_factory=set)
@@ -66,7 +66,7 @@ def read_sections(
             yield _Reader(backgrounds[process], shared, with_arguments).through(own)
 
     readers = list(read())
-    if sum(reader.must_read_again() for reader in readers):
+    if sum(reader.must_read_again() for reader in readers):  # Unlike `any`, it asks each of them.
         readers.clear()
         readers += read()
     sections: dict[int | None, list[Sequence]] = defaultdict(list)
@@ -83,7 +83,13 @@ def read_sections(
 
 def _backgrounds(analysis: Analysis, catalogue: Catalogue) -> dict[int, Background]:
     run = analysis.run
-    found = {process: Background(texts) for process, texts in texts_by_process(run).items()}
+    housekeeping = stacks_under(run, lambda agent: agent.housekeeping)
+    dispatchers = stacks_under(run, lambda agent: agent.dispatchers)
+    finalisers = stacks_under(run, lambda agent: agent.finalisers)
+    found = {
+        process: Background(texts, housekeeping[process], dispatchers[process], finalisers[process])
+        for process, texts in texts_by_process(run).items()
+    }
     for process, kernel, module in run.execute(
         "SELECT process, kernel, module FROM recorded.modules"
     ).fetchall():
@@ -91,11 +97,8 @@ def _backgrounds(analysis: Analysis, catalogue: Catalogue) -> dict[int, Backgrou
     for process, stack, module in run.execute(
         "SELECT DISTINCT process, stack, module FROM recorded.builds"
     ).fetchall():
-        if module and (site := analysis.sites.site(process, stack)):
-            catalogue.builds[module_name(module)] = site.place
-    for kind in ("housekeeping", "dispatchers", "finalisers"):
-        for process, stack in stacks_under(run, lambda agent, kind=kind: getattr(agent, kind)):  # type: ignore[misc]
-            getattr(found[process], kind).add(stack)
+        if module and (place := analysis.sites.place(process, stack)):
+            catalogue.builds[module_name(module)] = place
     return found
 
 

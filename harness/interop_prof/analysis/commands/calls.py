@@ -194,9 +194,12 @@ def terms_of(text: str | None) -> dict[str, str]:
     return {key: value for key, _, value in (each.partition("=") for each in (text or "").split())}
 
 
-def stacks_under(run: Connection, methods: Callable[[runtimes.Agent], str | None]) -> set[tuple[int, int]]:
-    """The stacks, by process and number, with a method that some runtime's regular expression matches."""
-    return set(run.execute(QUERIES["stacks_with"], [runtimes.any_of(methods)]).fetchall())
+def stacks_under(run: Connection, methods: Callable[[runtimes.Agent], str | None]) -> dict[int, set[int]]:
+    """Each process's stacks with a method that some runtime's regular expression matches."""
+    stacks: dict[int, set[int]] = defaultdict(set)
+    for process, stack in run.execute(QUERIES["stacks_with"], [runtimes.any_of(methods)]).fetchall():
+        stacks[process].add(stack)
+    return stacks
 
 
 def lacks_some_arguments(run: Connection) -> bool:

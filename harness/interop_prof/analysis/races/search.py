@@ -71,8 +71,7 @@ def search(run: Connection, is_narrowed: bool, has_arguments: bool, most: int | 
     for is_learning in (True, False) if has_arguments else (False,):
         for process, own in groupby(_first(calls, most), lambda each: each[0].process):
             footprints = Footprints(texts[process], qualifiers[process], shares[process])
-            unheeded = {stack for owner, stack in housekeeping if owner == process}
-            yield from _Search(texts[process], footprints, unheeded, is_learning).through(own)
+            yield from _Search(texts[process], footprints, housekeeping[process], is_learning).through(own)
             shares[process].conclude()
 
 
