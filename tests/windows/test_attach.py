@@ -111,7 +111,6 @@ def test_older_memory_is_from_before_the_window_and_a_real_leak_still_shows(shel
     assert leak["call_sites"][0]["line"] == line_of("allocate") and "still not freed" in leak["evidence"]
 
 
-@pytest.mark.xfail(strict=True, reason="no migration is reported until a window sees a managed allocation")
 def test_older_managed_memory_has_its_migrations(shell, gpu, cuda):
     service = Service(shell, *CUDA)
     service.ask("manage")
@@ -119,6 +118,22 @@ def test_older_managed_memory_has_its_migrations(shell, gpu, cuda):
         report = window_of(service, ("migrate",), ("migrate",))
         assert report["verdict"] == "complete"
         assert {each["direction"] for each in report["implicit_copies"]} == {"HtoD", "DtoH"}
+    service.ends_well()
+
+
+@pytest.mark.parametrize("first", ["capture", "launch"])
+def test_asking_for_older_migrations_waits_for_no_kernel_and_spoils_no_capture(shell, gpu, cuda, first):
+    service = Service(shell, *CUDA)
+    service.ask("manage")
+    service.ask("spin", 5000)
+    window = Window(service)
+    began = time.monotonic()
+    service.ask(first, 1)
+    service.ask("graph", 3)
+    assert time.monotonic() - began < 2
+    report = window.close()
+    assert (report["verdict"], report["launches"]["timed"]) == ("complete", 3 + (first == "launch"))
+    assert "cuMemAllocManaged" not in str(report)
     service.ends_well()
 
 

@@ -14,6 +14,7 @@
 #include "cuda/contexts.h"
 #include "cuda/counters/captures.h"
 #include "cuda/counters/replay.h"
+#include "cuda/earlier.h"
 #include "cuda/functions.h"
 #include "cuda/graphs.h"
 #include "cuda/injection.h"
@@ -234,7 +235,7 @@ bool audit_callbacks() {
 
 void CUPTIAPI on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
   if (on_flusher_thread()) return void(heard_flusher = true);
-  if (!data || counters::in_profiler()) return;
+  if (!data || counters::in_profiler() || is_priming()) return;
   quietly([&] {
     if (has_windows()) forget_earlier_window();
     Writer::Pin pin;
@@ -244,6 +245,7 @@ void CUPTIAPI on_callback(void*, CUpti_CallbackDomain domain, CUpti_CallbackId i
     bool submits = !callback.is_runtime() && submits_work(callback.function().op);
     bool wants_lines = settings().kernel_lines && !callback.is_runtime() && callback.function().op == Op::load;
     if (callback.data.callbackSite == CUPTI_API_ENTER) {
+      if (submits) prime_migrations(callback.data);
       enter(callback);
       if (wants_lines) lines::enter_load(callback.data);
       follow_graphs(callback);

@@ -1,14 +1,31 @@
 #include "cuda/earlier.h"
 
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
+#include <mutex>
 
+#include "cuda/buffers.h"
 #include "cuda/libraries.h"
 #include "windows/lasting.h"
 
 namespace collector::cuda {
+namespace {
+
+std::atomic<uint64_t> unprimed{0};  // A bit for each context, by its id.
+thread_local bool priming = false;
+
+// It is mapped from this device, among the ordinary mappings. The driver's own memory from there lies far lower.
+bool has_managed_memory() {
+  std::unique_ptr<FILE, int (*)(FILE*)> mappings(fopen("/proc/self/maps", "re"), fclose);
+  for (char line[512]; mappings && fgets(line, sizeof line, mappings.get());)
+    if (strstr(line, " /dev/nvidia-uvm\n") && strtoull(line, nullptr, 16) >> 40) return true;
+  return false;
+}
+
+}  // namespace
 
 void record_devices() {
   int count = 0;
@@ -34,12 +51,26 @@ void record_devices() {
   }
 }
 
-// It is mapped from this device, among the ordinary mappings. The driver's own memory from there lies far lower.
-bool has_managed_memory() {
-  std::unique_ptr<FILE, int (*)(FILE*)> mappings(fopen("/proc/self/maps", "re"), fclose);
-  for (char line[512]; mappings && fgets(line, sizeof line, mappings.get());)
-    if (strstr(line, " /dev/nvidia-uvm\n") && strtoull(line, nullptr, 16) >> 40) return true;
-  return false;
+void watch_earlier_migrations() {
+  if (!has_managed_memory()) return;
+  watch_migrations();
+  static std::once_flag once;
+  if (driver.cuMemAllocManaged && driver.cuThreadExchangeStreamCaptureMode) std::call_once(once, [] { unprimed = UINT64_MAX; });
 }
+
+void prime_migrations(const CUpti_CallbackData& call) {
+  uint64_t bit = uint64_t(1) << call.contextUid % 64;
+  if (!(unprimed.load(std::memory_order_relaxed) & bit) || !call.context || !(unprimed.fetch_and(~bit) & bit)) return;
+  priming = true;
+  auto mode = CU_STREAM_CAPTURE_MODE_RELAXED;  // In any other, allocating would spoil a capture that is under way.
+  CUdeviceptr byte;
+  driver.cuThreadExchangeStreamCaptureMode(&mode);
+  CUresult result = driver.cuMemAllocManaged(&byte, 1, CU_MEM_ATTACH_HOST);
+  driver.cuThreadExchangeStreamCaptureMode(&mode);
+  priming = false;
+  if (result) record_lasting_event(Event::migrations_unseen, 0, "the profiler could not allocate managed memory");
+}
+
+bool is_priming() { return priming; }
 
 }  // namespace collector::cuda

@@ -99,10 +99,10 @@ bool join_loaded_driver() {
   if (!injected && !is_driver_loaded_unseen()) return true;
   open_spool();
   if (!subscribed) expect_unknown_contexts();
-  bool is_new = !subscribed && open_driver().empty(), migrates = is_new && has_managed_memory();
+  bool is_new = !subscribed && open_driver().empty();
   if (is_new) record_devices();
   join();
-  if (migrates && subscribed && !failure) watch_migrations();
+  if (is_new && subscribed && !failure) watch_earlier_migrations();
   return failure != CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
 }
 

@@ -53,7 +53,8 @@ namespace collector::cuda {
   F(cuMemGetInfo_v2) F(cuMemPoolGetAttribute) F(cuModuleEnumerateFunctions) F(cuModuleGetFunctionCount) \
   F(cuModuleLoadDataEx) F(cuModuleUnload) F(cuDeviceGet) F(cuDeviceGetName) F(cuDeviceTotalMem_v2) \
   F(cuPointerGetAttribute) F(cuStreamGetFlags) F(cuStreamIsCapturing) F(cuKernelGetName) F(cuGraphGetEdges_v2) \
-  F(cuGraphKernelNodeGetParams_v2) F(cuGraphMemcpyNodeGetParams) F(cuGraphMemsetNodeGetParams)
+  F(cuGraphKernelNodeGetParams_v2) F(cuGraphMemcpyNodeGetParams) F(cuGraphMemsetNodeGetParams) \
+  F(cuMemAllocManaged) F(cuThreadExchangeStreamCaptureMode)
 
 #define DECLARE(name) decltype(&::name) name;
 struct Cupti {

@@ -68,6 +68,7 @@ public class CudaService {
         switch (command) {
             case "spin" -> launchSpin(count);
             case "manage" -> cuMemAllocManaged(managed, BUFFER_BYTES, CUmemAttach_flags.CU_MEM_ATTACH_HOST);
+            case "capture" -> graph = capture();
             case "migrate" -> migrate();
             case "block" -> {
                 cuLaunchKernel(spin, 1, 1, 1, 1, 1, 1, 0, null, Pointer.to(Pointer.to(new long[] {count * 1_000_000L})), null);
