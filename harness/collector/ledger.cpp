@@ -1,5 +1,6 @@
 #include "ledger.h"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -31,7 +32,7 @@ bool is_risky(Writer& writer, const CallRecord& call) {
 void hold_parameters(Writer& writer, const CallRecord& call, const Parameters& parameters) {
   if (!writer.parameters && !(writer.parameters = writer.append(ParametersRecord{}))) return;
   ParametersRecord& record = *writer.parameters;
-  memcpy(record.values, parameters.values, sizeof record.values);
+  for (size_t place = 0; place < std::min(parameters.count, Parameters::kMost); ++place) record.values[place] = parameters.values[place];
   record.count = parameters.count, record.api = call.api, record.correlation = call.correlation;
   __atomic_store_n(&record.valid, 1, __ATOMIC_RELEASE);
 }
@@ -56,7 +57,7 @@ void set_capturing(bool on) {
   if (!has_windows()) record_event(on ? Event::capture_started : Event::capture_stopped);
 }
 
-CallRecord* begin_call(Writer& writer, CallRecord call, const Parameters& parameters, bool releases) {
+CallRecord* begin_call(Writer& writer, CallRecord& call, const Parameters& parameters, bool releases) {
   if (!capturing()) return nullptr;
   if (call.op != Op::other || releases || is_risky(writer, call)) call.stack = current_stack();
   if (writer.depth == 0 && submits_work(call.op)) pass_gate(writer);
@@ -64,8 +65,7 @@ CallRecord* begin_call(Writer& writer, CallRecord call, const Parameters& parame
   if (writer.depth == 0 && !capturing()) return writer.submitting = false, nullptr;
   if (writer.depth == 0) hold_parameters(writer, call, parameters);
   call.thread = writer.thread;
-  call.start = now();
-  CallRecord* written = writer.append(call);
+  CallRecord* written = writer.append(call, [start = now()](CallRecord& slot) { slot.start = start; });
   if (written) ++writer.depth;
   if (writer.depth == 0) writer.submitting.store(false, std::memory_order_release);
   return written;

@@ -10,7 +10,7 @@ inline bool submits_work(Op op) { return op >= Op::memset; }
 
 // Writes `call` with its thread and start time. Returns it in the spool, where its status and details
 // can be filled in until `end_call`. Null, with no `end_call` due, if the call is not recorded.
-CallRecord* begin_call(Writer& writer, CallRecord call, const Parameters& parameters, bool releases);
+CallRecord* begin_call(Writer& writer, CallRecord& call, const Parameters& parameters, bool releases);
 void end_call(Writer& writer, CallRecord& call);
 
 // "Not ready" is no failure.

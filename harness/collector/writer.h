@@ -29,12 +29,17 @@ class Writer {
 
   // Copies a record into the spool, and returns it there. Null once recording has stopped.
   template <typename Record>
-  Record* append(const Record& record) {
+  Record* append(const Record& record) { return append(record, [](Record&) {}); }
+
+  // `finish` changes the copy before it counts. Copying a record that was only just changed stalls the processor.
+  template <typename Record, typename Finish>
+  Record* append(const Record& record, Finish finish) {
     Block& block = blocks_[Record::kIndex];
     if (block.next == block.end && !renew(Record::kIndex, Record::kFile)) return nullptr;
     auto* slot = reinterpret_cast<Record*>(block.next);
     block.next += sizeof(Record);
     *slot = record;
+    finish(*slot);
     __atomic_store_n(&slot->valid, 1, __ATOMIC_RELEASE);
     return slot;
   }

@@ -50,7 +50,7 @@ struct Reader {
     command.numbers("filter", {t.filterMode}).flags("flags", t.flags, {{1, "read-as-integer"}, {2, "normalized"}}).write();
   }
 
-  // A launch's record of work has its stream. Most launches have no more to say, and must stay cheap.
+  // A launch's record of work has its stream. Most launches have no more to say.
   void launch(bool is_special) const {
     if (is_special || settings().capture_arguments) submit(command, read_launch(data).stream);
   }
@@ -191,6 +191,7 @@ Command& describe_fill(Command& command, CUdeviceptr target, uint32_t value, siz
 
 void record_command(CallRecord& call, CUpti_CallbackId id, const CUpti_CallbackData& data, Op op) {
   if (id >= kMostFunctions) return;
+  if (id == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel && !settings().capture_arguments) return;  // The commonest call.
   const Row* row = known[id].load(std::memory_order_relaxed);
   if (!row) known[id] = row = std::find_if(std::begin(kRows), std::end(kRows), [&](auto& each) { return matches(each.name, data.functionName); });
   if (!row->read) return;

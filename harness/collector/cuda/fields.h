@@ -38,8 +38,13 @@ struct Activity {
 
   uint64_t operator[](Field field) const {
     Place place = layout[size_t(field)];
-    uint64_t value = 0;
-    memcpy(&value, reinterpret_cast<const char*>(&record) + place.offset, place.size);
+    return place.size == 8 ? read<uint64_t>(place) : place.size == 4 ? read<uint32_t>(place)
+           : place.size == 2 ? read<uint16_t>(place) : place.size == 1 ? read<uint8_t>(place) : 0;
+  }
+  template <typename Number>
+  uint64_t read(Place place) const {
+    Number value;
+    memcpy(&value, reinterpret_cast<const char*>(&record) + place.offset, sizeof value);
     return value;
   }
   const char* name() const { return reinterpret_cast<const char*>((*this)[Field::name]); }
