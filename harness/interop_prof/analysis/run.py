@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from interop_prof.analysis.advice.adviser import advise
+from interop_prof.analysis.advice.adviser import advise, early_breaches
 from interop_prof.analysis.commands.calls import lacks_some_arguments
 from interop_prof.analysis.failures.accounts import explain_failures
 from interop_prof.analysis.idle import explain_idle
@@ -130,11 +130,11 @@ class Analysis:
     @once
     def profile(self) -> Profile:
         with ThreadPoolExecutor(1) as pool:
-            measuring = pool.submit(lambda: self.totals)
+            early = pool.submit(lambda: early_breaches(self.run, self.totals))
             idle = explain_idle(self.run, self.sites)
-        explained = replace(measuring.result(), idle=idle)
+        explained = replace(self.totals, idle=idle)
         races = filter(None, [advice_on(self.races(MOST_IN_A_REPORT))])
-        return replace(explained, advice=[*races, *advise(self.run, explained, self.sites)])
+        return replace(explained, advice=[*races, *advise(self.run, explained, self.sites, early.result())])
 
     def races(self, most: int | None = None) -> list[Race]:
         """Among so many commands, or among all."""

@@ -41,7 +41,8 @@ def build_parser(only: str | None = None) -> options.Parser:
     parser = options.Parser(
         "interop-prof", description="A GPU profiler for Java and .NET programs.", allow_abbrev=False
     )
-    parser.add_argument("--version", action="version", version=f"%(prog)s {version('interop-prof')}")
+    if not only:
+        parser.add_argument("--version", action="version", version=f"%(prog)s {version('interop-prof')}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True, prog=parser.prog)
     for command in [only] if only else COMMANDS:
         import_module(f"interop_prof.cli.{command}").register(commands)

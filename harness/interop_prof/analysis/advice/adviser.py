@@ -11,6 +11,8 @@ from interop_prof.analysis.fixes import fix_for
 from interop_prof.analysis.idle import idle_ns_up_to
 from interop_prof.analysis.profile import Advice, CountedSite, Profile, Site
 from interop_prof.analysis.sites import Sites
+from interop_prof.analysis.totals import MOST_HELD
+from interop_prof.machine.cores import side_by_side
 from interop_prof.runfile.sql import Connection
 from interop_prof.units import counted, size
 
@@ -19,12 +21,28 @@ LEAST_NS = 10_000_000
 """Advice with less than either at stake stays quiet."""
 MOST_NAMED = 3
 Key = TypeVar("Key", bound=Hashable)
+Breaches = dict[str, list[Breach]]
+"""By the code of their rule."""
 
 
-def advise(connection: Connection, profile: Profile, sites: Sites) -> list[Advice]:
+def early_breaches(connection: Connection, totals: Profile) -> Breaches:
+    """Those that need no idle time, side by side. In a long run that would take too much memory."""
+
+    def find(rule: Rule) -> tuple[str, list[Breach]]:
+        with connection.cursor() as own:
+            return rule.code, rule.breaches(own)
+
+    if sum(calls.count for calls in totals.api_calls) > MOST_HELD:
+        return {}
+    return dict(side_by_side(find, [rule for rule in RULES if rule.may_apply(totals)]))
+
+
+def advise(connection: Connection, profile: Profile, sites: Sites, early: Breaches) -> list[Advice]:
     """Faults first, since they outweigh any saving; then by the time at stake."""
     adviser = _Adviser(connection, sites, profile.is_window)
-    items = filter(None, (adviser.on(rule) for rule in RULES if rule.may_apply(profile)))
+    items = filter(
+        None, (adviser.on(rule, early.get(rule.code)) for rule in RULES if rule.may_apply(profile))
+    )
     return sorted(items, key=lambda item: -(item.at_stake_ns or math.inf))
 
 
@@ -62,8 +80,9 @@ class _Adviser:
     def _run_ns(self) -> int:
         return int(self._connection.execute(QUERIES["run"]).fetchall()[0][0])
 
-    def on(self, rule: Rule) -> Advice | None:
-        groups = _grouped(rule.breaches(self._connection), lambda b: self._sites.site(b.process, b.stack))
+    def on(self, rule: Rule, found: list[Breach] | None) -> Advice | None:
+        breaches = rule.breaches(self._connection) if found is None else found
+        groups = _grouped(breaches, lambda b: self._sites.site(b.process, b.stack))
         by_site = {
             site: group
             for site, group in groups.items()
