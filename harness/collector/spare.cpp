@@ -11,10 +11,10 @@ Block Spare::exchange(const Block& spent, const Block& full) {
   return next.folder == full.folder && next.offset > full.offset ? next : (unmap_block(next), Block{});
 }
 
-bool Spare::refill() {
+bool Spare::refill(int kind, const char* file) {
   if (state_.load(std::memory_order_acquire) != State::wanted) return false;
   unmap_block(block_);
-  block_ = map_block(current_folder(), CallRecord::kIndex, CallRecord::kFile, kLargestBlock);
+  block_ = map_block(current_folder(), kind, file, kLargestBlock);
   for (volatile char* page = block_.begin; page < block_.end; page += kFirstBlock) *page = 0;
   state_.store(State::ready, std::memory_order_release);
   return true;

@@ -1,4 +1,4 @@
-// The next block for a busy thread's calls, which the flusher makes ready meanwhile. Fresh pages of a file
+// The next block for one kind of a busy thread's records, which the flusher makes ready meanwhile. Fresh pages of a file
 // cost a launch more than the rest of the collector does, above all in a virtual machine.
 #pragma once
 
@@ -15,7 +15,7 @@ class Spare {
   Block exchange(const Block& spent, const Block& full);
 
   // For the flusher. False if there was nothing to do.
-  bool refill();
+  bool refill(int kind, const char* file);
 
  private:
   enum class State { unwanted, wanted, ready };

@@ -81,7 +81,9 @@ void Writer::list_threads_in_calls(std::vector<uint32_t>& threads) {
 
 void Writer::refill_spares() {
   int left = kSparesInARound;
-  for (Writer* writer = writers; writer && left && recording(); writer = writer->next_) left -= writer->spare_.refill();
+  for (Writer* writer = writers; writer && left > 0 && recording(); writer = writer->next_)
+    left -= writer->spare_calls_.refill(CallRecord::kIndex, CallRecord::kFile) +
+            writer->spare_commands_.refill(CommandRecord::kIndex, CommandRecord::kFile);
 }
 
 bool Writer::renew(int kind, const char* file) {
@@ -92,7 +94,8 @@ bool Writer::renew(int kind, const char* file) {
   bool of_calls = kind == CallRecord::kIndex;
   // A call's record is finished on return, so it must stay mapped under any call nested in it.
   Block spent = of_calls && depth > 0 ? Block{} : full;
-  if (of_calls && size >= kBusyBlock) block = spare_.exchange(spent, full);
+  Spare* spare = of_calls ? &spare_calls_ : kind == CommandRecord::kIndex ? &spare_commands_ : nullptr;
+  if (spare && size >= kBusyBlock) block = spare->exchange(spent, full);
   else unmap_block(spent);
   if (!block.begin) block = map_block(folder(), kind, file, std::clamp(2 * size, kFirstBlock, kLargestBlock));
   if (!block.begin && folder() == current_folder()) stop_recording(errno);

@@ -82,7 +82,7 @@ class Writer {
   static inline thread_local int pins_ = 0;
   std::atomic<uint32_t> folder_{0};
   Block blocks_[kRecordKinds];
-  Spare spare_;
+  Spare spare_calls_, spare_commands_;
   RecentText recent_[kRecentTexts][2] = {};
   std::atomic<bool> taken_{true};
   Writer* next_ = nullptr;

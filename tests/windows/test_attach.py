@@ -125,6 +125,7 @@ def test_older_managed_memory_has_its_migrations(shell, gpu, cuda):
 def test_asking_for_older_migrations_waits_for_no_kernel_and_spoils_no_capture(shell, gpu, cuda, first):
     service = Service(shell, *CUDA)
     service.ask("manage")
+    window_of(service)  # CUPTI's first start waits for the running kernels.
     service.ask("spin", 5000)
     window = Window(service)
     began = time.monotonic()

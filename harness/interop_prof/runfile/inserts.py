@@ -37,7 +37,7 @@ class Inserts:
         self._lists: dict[str, dict[object, int]] = {"call": {}, "frame": {}}
         """The values that a kind's rows give by their places."""
         self._threads = ThreadPoolExecutor(2)
-        """A batch keeps only ten cores busy, so the last work goes in beside the first calls."""
+        """A batch keeps only ten cores busy, so the last calls go in beside the first work."""
         self._under_way: dict[str, Future[None]] = {}
 
     def __enter__(self) -> "Inserts":

@@ -148,13 +148,12 @@ class ProcessLoader:
         stacks.insert(self._inserts, self._number)
 
     def _load_calls_and_work(self, replays: Replays) -> None:
-        """Work takes longer to insert, so it goes in while the calls are made ready."""
+        for calls, columns in deliveries(self._spool):
+            self._insert("call", calls, failure=_failures(calls, self._inserts), **columns)
         for work, columns in callers(self._spool):
             if self._record["capture_range"] or self._record["window"]:  # The device reports on all calls.
                 columns["wanted"] = columns["has_call"]
             self._insert("work", work, replayed=replays.marks(work), **columns)
-        for calls, columns in deliveries(self._spool):
-            self._insert("call", calls, failure=_failures(calls, self._inserts), **columns)
 
     def _insert(self, kind: str, records: Records, **more: Array) -> None:
         columns = {name: records[name] for name in records.dtype.names or ()}
