@@ -33,7 +33,6 @@ READERS = {
     "merge": "Merging",
 }
 """These only read stored runs, so a signal may end them at once. Each has its line of progress."""
-M_ARENA_MAX = -8
 
 
 def build_parser(only: str | None = None) -> options.Parser:
@@ -79,7 +78,7 @@ def _run(arguments: argparse.Namespace) -> int:
     try:
         with contextlib.ExitStack() as stack:
             if command in READERS:
-                _spare_address_space()
+                _prepare_to_read()
                 stop_on_signals()
                 stack.enter_context(working(READERS[command]))
             status = int(arguments.handle(arguments))
@@ -98,15 +97,13 @@ def _run(arguments: argparse.Namespace) -> int:
     return status
 
 
-def _spare_address_space() -> None:
-    """Each thread reserves some for malloc. At `ulimit -v`, glibc and OpenBLAS abort instead of failing."""
-    import resource
+def _prepare_to_read() -> None:
+    from interop_prof.cli.allocation import tune_malloc
 
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
-        import ctypes
-
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+    os.environ["OPENBLAS_NUM_THREADS"] = (
+        "1"  # At `ulimit -v`, OpenBLAS aborts if it cannot start its threads.
+    )
+    tune_malloc()
 
 
 def start() -> None:

@@ -72,8 +72,10 @@ class Saver:
 
         from interop_prof.analysis.run import analyse
         from interop_prof.cli import summary
+        from interop_prof.cli.allocation import tune_malloc
         from interop_prof.recording.save import save_spool
 
+        tune_malloc()
         arguments, destination = self._arguments, self._destination
         path = destination.path(pid)
 
