@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from interop_prof.errors import ProfilerError, UsageError
-from interop_prof.hosting import host_command
+from interop_prof.hosting import bare_host_command, host_command
 from interop_prof.machine.launchers import why_libraries_differ, without_rpath
 from interop_prof.runtimes import Program, Reader, Runtime, stock_program
 
@@ -69,7 +69,8 @@ def _assembly(
             f"--entry needs .NET {installations.OLDEST} or newer, and {dotnet} is too old for it."
         )
     setup = (str(scratch), str(dotnet.hostfxr), str(dotnet.root), dotnet.origin, entry or "")
-    command = host_command(f"{__package__}.host", *setup, str(len(options)), *command_line)
+    python = host_command if entry else bare_host_command  # --entry needs pythonnet.
+    command = python(f"{__package__}.host", *setup, str(len(options)), *command_line)
     return Program(application.assembly.stem, without_rpath(command, launcher))
 
 

@@ -1,4 +1,4 @@
-"""Runs a `java` command line in this process, with the JDK's own launcher: host.py JAVA_HOME [ARG...].
+"""Runs a `java` command line in this process, with the JDK's own launcher.
 
 `bin/java` is a few calls into libjli, which does the rest: argument files, wildcards, the manifest, the
 main thread and the exit status. Making the same calls leaves nothing to imitate.
@@ -6,7 +6,6 @@ main thread and the exit status. Making the same calls leaves nothing to imitate
 
 import ctypes
 import os
-import sys
 from ctypes import POINTER, c_bool, c_char_p, c_int, c_size_t, c_void_p
 
 from interop_prof.hosting import step_aside, tell_collector
@@ -55,7 +54,3 @@ def main(home: str, *arguments: str) -> None:
     tell_collector("host_is_ready")
     # C's exit runs the collector's handlers, and does not finalise Python under the JVM's daemon threads.
     ctypes.CDLL(None).exit(launch(home, list(arguments)))
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

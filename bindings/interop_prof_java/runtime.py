@@ -8,7 +8,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from interop_prof.errors import ProfilerError, UsageError
-from interop_prof.hosting import host_command
+from interop_prof.hosting import bare_host_command
 from interop_prof.runtimes import Agent, Program, Reader, Runtime, stock_program
 from interop_prof_java.attach import load_agent
 from interop_prof_java.checks import check_class, check_jar, first_bytes
@@ -47,7 +47,7 @@ def launched(arguments: Sequence[str], line: CommandLine, java: Java) -> Program
     check(line, java)
     if why := why_not_hosted(line, java):
         return stock_program(name_of(line) or "java", [str(java.command), *arguments], why)
-    command = host_command("interop_prof_java.host", str(java.home), *arguments)
+    command = bare_host_command("interop_prof_java.host", str(java.home), *arguments)
     return Program(name_of(line), command, library_path(java))
 
 

@@ -13,6 +13,17 @@ def host_command(module: str, *arguments: str) -> list[str]:
     return [sys.executable, "-P", "-m", module, *arguments]
 
 
+def bare_host_command(module: str, *arguments: str) -> list[str]:
+    """The same, for a loaded package's module that needs only the standard library. It calls `main`.
+
+    -S keeps the environment's .pth files and sitecustomize out of the program's process, and off its clock.
+    """
+    packages = (sys.modules[name].__file__ for name in (__package__, module.partition(".")[0]))
+    roots = sorted({str(file).rsplit("/", 2)[0] for file in packages})
+    start = f"import sys; sys.path += {roots!a}; from {module} import main; main(*sys.argv[1:])"
+    return [sys.executable, "-S", "-P", "-c", start, *arguments]
+
+
 def undo_locale_coercion() -> None:
     """Takes back the LC_CTYPE that Python puts in its environment when it starts in the C locale."""
     with open("/proc/self/environ", "rb") as file:  # noqa: PTH123
