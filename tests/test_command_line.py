@@ -42,6 +42,10 @@ def test_a_wrong_command_line_is_status_2(shell, line):
     assert (outcome.status, "Traceback" in outcome.stderr) == (2, False)
 
 
+def test_a_value_that_starts_with_a_dash_gets_its_cure(shell):
+    assert "write --time-range=VALUE" in shell.profiler("report", "a", "--time-range", "-5s:").stderr
+
+
 def test_a_missing_command_is_status_125(shell):
     outcome = shell.profiler("exec", "no-such-command")
     assert (outcome.status, list(shell.folder.iterdir())) == (125, [])

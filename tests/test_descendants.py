@@ -82,6 +82,8 @@ def test_timeout_ends_a_program_that_ignores_sigterm(shell):
         "exec", "--timeout", 1, "--exit-wait", 0.1, "sh", "-c", "trap '' TERM; sleep 100"
     )
     assert (outcome.status, report["exit"]) == (124, {"status": 137, "signal": "SIGKILL"})
+    assert "stopped by --timeout, " in outcome.stderr
+    assert "stopped by --timeout before it touched a GPU" in report["diagnostics"][0]["message"]
 
 
 def test_timeout_does_not_let_a_script_go_on_to_its_next_command(shell):

@@ -7,7 +7,7 @@ import ctypes
 import sys
 
 from interop_prof.errors import ProfilerError
-from interop_prof.hosting import step_aside, tell_collector
+from interop_prof.hosting import refuse, step_aside, tell_collector
 
 from .hostfxr import Context, HostfxrError
 
@@ -35,23 +35,13 @@ def host(hostfxr: str, root: str, origin: str, entry: str, option_count: str, *c
         raise ProfilerError(explain(str(error), assembly, hostfxr, root, origin)) from None
 
 
-def refuse(error: ProfilerError, scratch: str) -> int:
-    """Tells the user why the program did not start, and the supervisor that there is nothing to report."""
-    from pathlib import Path
-
-    from interop_prof.runtimes import NOT_STARTED
-
-    print(f"interop-prof: {error}", file=sys.stderr, flush=True)
-    Path(scratch, NOT_STARTED).touch()
-    return error.status
-
-
 def main(scratch: str, *arguments: str) -> None:
     step_aside(b"dotnet")
     try:
         status = host(*arguments)
     except ProfilerError as error:
-        status = refuse(error, scratch)
+        refuse(error, scratch)
+        status = error.status
     # As `dotnet` ends: C's exit handlers run, and Python is not torn down under the runtime's threads.
     libc.exit(status)
 

@@ -68,9 +68,18 @@ def _assembly(
         raise ProfilerError(
             f"--entry needs .NET {installations.OLDEST} or newer, and {dotnet} is too old for it."
         )
-    setup = (str(scratch), str(dotnet.hostfxr), str(dotnet.root), dotnet.origin, entry or "")
-    python = host_command if entry else bare_host_command  # --entry needs pythonnet.
-    command = python(f"{__package__}.host", *setup, str(len(options)), *command_line)
+    setup = [
+        str(scratch),
+        str(dotnet.hostfxr),
+        str(dotnet.root),
+        dotnet.origin,
+        entry or "",
+        str(len(options)),
+    ]
+    if entry:  # That takes pythonnet.
+        command = host_command(f"{__package__}.host", *setup, *command_line)
+    else:
+        command = bare_host_command(f"{__package__}.host", setup, list(command_line))
     return Program(application.assembly.stem, without_rpath(command, launcher))
 
 

@@ -30,7 +30,7 @@ def entry_command(entry: str, line: CommandLine, java: Java, folder: Path) -> li
     if not library.exists():
         raise ProfilerError(f"--entry needs {library}, which is missing. Use a JDK with the server VM.")
     class_path = os.pathsep.join(entries(loading.class_path))
-    words = [str(library), entry, class_path, *jvm_options(entry, line), "--", *line.arguments]
+    words = [str(folder), str(library), entry, class_path, *jvm_options(entry, line), "--", *line.arguments]
     return without_rpath(host_command("interop_prof_java.entry_host", *words), java.home / "bin/java")
 
 

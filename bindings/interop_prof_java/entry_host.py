@@ -1,4 +1,4 @@
-"""Calls a static method through JPype: entry_host.py LIBJVM ENTRY CLASS_PATH [OPTION...] -- [ARG...]."""
+"""Calls a static method through JPype. It takes SCRATCH LIBJVM ENTRY CLASS_PATH [OPTION...] -- [ARG...]."""
 
 import ctypes
 import locale
@@ -12,7 +12,7 @@ import jpype
 from jpype import JClass
 
 from interop_prof.errors import ProfilerError
-from interop_prof.hosting import step_aside
+from interop_prof.hosting import refuse, step_aside
 from interop_prof_java.entry_method import call
 
 # The first lets JPype's shutdown hook be removed. Without the second, Java 24 and later warn about JPype.
@@ -70,14 +70,16 @@ def destroy_jvm(library: str) -> None:
     ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)(jvm[0][DESTROY_JAVA_VM])(jvm)
 
 
-def run(library: str, entry: str, class_path: str, options: list[str], arguments: list[str]) -> None:
+def run(
+    scratch: str, library: str, entry: str, class_path: str, options: list[str], arguments: list[str]
+) -> None:
     status = ProfilerError.status
     try:
         start_jvm(library, class_path, options)
         status = call(entry, arguments)
         destroy_jvm(library)
     except ProfilerError as error:
-        print(f"interop-prof: {error}", file=sys.stderr, flush=True)
+        refuse(error, scratch)
     except Exception:
         traceback.print_exc()
     ctypes.CDLL(None).exit(status)
@@ -89,12 +91,12 @@ def stack_size(options: list[str]) -> int:
     return int(number) << {"": 0, "k": 10, "m": 20, "g": 30}[unit.lower()]
 
 
-def main(library: str, entry: str, class_path: str, *rest: str) -> None:
+def main(scratch: str, library: str, entry: str, class_path: str, *rest: str) -> None:
     options, arguments = list(rest[: rest.index("--")]), list(rest[rest.index("--") + 1 :])
     step_aside(b"java")
     # The thread that creates the JVM becomes Java's `main`. -Xss cannot resize Python's, so make a new one.
     threading.stack_size(stack_size(options) + STACK_FOR_PYTHON)
-    thread = threading.Thread(target=run, args=(library, entry, class_path, options, arguments))
+    thread = threading.Thread(target=run, args=(scratch, library, entry, class_path, options, arguments))
     thread.start()
     thread.join()
 

@@ -47,7 +47,7 @@ def launched(arguments: Sequence[str], line: CommandLine, java: Java) -> Program
     check(line, java)
     if why := why_not_hosted(line, java):
         return stock_program(name_of(line) or "java", [str(java.command), *arguments], why)
-    command = bare_host_command("interop_prof_java.host", str(java.home), *arguments)
+    command = bare_host_command("interop_prof_java.host", [str(java.home)], list(arguments))
     return Program(name_of(line), command, library_path(java))
 
 

@@ -6,6 +6,7 @@ import os
 import sys
 
 PR_SET_NAME = 15
+BARE_HOST = "'interop-prof host'; "
 
 
 def host_command(module: str, *arguments: str) -> list[str]:
@@ -13,15 +14,31 @@ def host_command(module: str, *arguments: str) -> list[str]:
     return [sys.executable, "-P", "-m", module, *arguments]
 
 
-def bare_host_command(module: str, *arguments: str) -> list[str]:
-    """The same, for a loaded package's module that needs only the standard library. It calls `main`.
+def bare_host_command(module: str, setup: list[str], words: list[str]) -> list[str]:
+    """Calls `main(*setup, *words)` in a loaded package's module that needs only the standard library.
 
     -S keeps the environment's .pth files and sitecustomize out of the program's process, and off its clock.
     """
     packages = (sys.modules[name].__file__ for name in (__package__, module.partition(".")[0]))
     roots = sorted({str(file).rsplit("/", 2)[0] for file in packages})
-    start = f"import sys; sys.path += {roots!a}; from {module} import main; main(*sys.argv[1:])"
-    return [sys.executable, "-S", "-P", "-c", start, *arguments]
+    start = f"import sys; sys.path += {roots!a}; from {module} import main; main(*{setup!a}, *sys.argv[1:])"
+    return [sys.executable, "-S", "-P", "-c", BARE_HOST + start, *words]
+
+
+def hosted_words(arguments: list[str]) -> list[str] | None:
+    """Those that a bare host gives its launcher. None for any other command line."""
+    starts = (place for place, word in enumerate(arguments) if word.startswith(BARE_HOST))
+    return next((arguments[place + 1 :] for place in starts), None)
+
+
+def refuse(reason: Exception, scratch: str) -> None:
+    """Tells the user why the program did not start, and the supervisor that there is nothing to report."""
+    from pathlib import Path
+
+    from interop_prof.runtimes import NOT_STARTED
+
+    print(f"interop-prof: {reason}", file=sys.stderr, flush=True)
+    Path(scratch, NOT_STARTED).touch()
 
 
 def undo_locale_coercion() -> None:

@@ -114,3 +114,4 @@ def test_refusal(shell, entry, arguments, status, message):
     outcome = shell.run(*HOSTED, "--entry", entry, PROBE, *arguments)
     assert outcome.status == status
     assert message in " ".join(outcome.stderr.split())
+    assert "gpu-unused" not in outcome.stderr and not list(shell.folder.glob("*.iprof"))

@@ -1,10 +1,12 @@
 """Each planted race is found at its lines, and correct programs raise no alarm. The marks list the races."""
 
+import sys
+
 import pytest
 
 from interop_prof import open_run
 from matrices import matrix
-from regressions.marked import APIS, Program, alarms, java, profile
+from regressions.marked import APIS, SOURCES, Program, alarms, java, profile
 
 pytestmark = pytest.mark.usefixtures("gpu_turn")
 
@@ -66,6 +68,21 @@ def test_a_corrected_twin_raises_no_alarm(run, race):
 @matrix(("binding", "name"), CORRECT, quick=[("JOCL", "scalar-offset")])
 def test_a_correct_program_raises_no_alarm(run, name):
     assert run(name) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "races", "codes"),
+    [
+        ("written-value", 1, []),
+        ("value-written-elsewhere", 0, []),
+        ("graph-moved-here", 1, []),
+        ("graph-moved-away", 0, []),
+        ("context-event", 0, ["races-unchecked"]),
+    ],
+)
+def test_rare_calls_are_followed_or_said_not_to_be(shell, gpu, name, races, codes):
+    _, report = profile(shell, ["exec", sys.executable, SOURCES / "rare_orders.py"], name, capture=False)
+    assert (len(alarms(report)), [each["code"] for each in report["diagnostics"]]) == (races, codes)
 
 
 def test_the_assertion_names_a_race_and_proves_nothing_without_arguments(shell, opencl):

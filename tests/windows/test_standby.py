@@ -36,6 +36,16 @@ def test_standby_records_nothing_until_attach_and_then_times_any_queue(shell, op
     assert [each.name for each in shell.folder.glob("*.iprof")] == ["run.iprof"]
 
 
+@pytest.mark.parametrize("runtime", OPENCL)
+def test_a_hosted_service_goes_by_its_launchers_command(shell, opencl, runtime):
+    launcher, *arguments = *OPENCL[runtime], "opencl"
+    service = Service(shell, PROFILER, launcher, "--standby", *arguments)
+    rows = {line.split()[0]: line for line in shell.profiler("attach").stdout.splitlines()}
+    assert f"standing by  {launcher} " in rows[str(service.pid)] and "Launches" in rows[str(service.pid)]
+    command = window_of(service)["command"]
+    assert command.startswith(f"{launcher} ") and command.endswith(" opencl") and "import" not in command
+
+
 def test_standby_needs_no_attach_mechanism_and_sees_a_driver_that_comes_in_the_window(shell, cuda):
     command = ["java", "-XX:+DisableAttachMechanism", *CUDA[1:], "late"]
     service = Service(shell, *command, env=standby_variables(shell))

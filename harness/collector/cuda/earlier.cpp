@@ -6,6 +6,7 @@
 #include <cstring>
 #include <memory>
 #include <mutex>
+#include <string>
 
 #include "cuda/buffers.h"
 #include "cuda/libraries.h"
@@ -62,13 +63,15 @@ void prime_migrations(const CUpti_CallbackData& call) {
   uint64_t bit = uint64_t(1) << call.contextUid % 64;
   if (!(unprimed.load(std::memory_order_relaxed) & bit) || !call.context || !(unprimed.fetch_and(~bit) & bit)) return;
   priming = true;
+  uint64_t began = now();
   auto mode = CU_STREAM_CAPTURE_MODE_RELAXED;  // In any other, allocating would spoil a capture that is under way.
   CUdeviceptr byte;
   driver.cuThreadExchangeStreamCaptureMode(&mode);
   CUresult result = driver.cuMemAllocManaged(&byte, 1, CU_MEM_ATTACH_HOST);
   driver.cuThreadExchangeStreamCaptureMode(&mode);
   priming = false;
-  if (result) record_lasting_event(Event::migrations_unseen, 0, "the profiler could not allocate managed memory");
+  record_overhead(began, "starting CUPTI");
+  if (result) record_lasting_event(Event::migrations_unseen, 0, "allocating a managed byte failed with CUDA error " + std::to_string(result));
 }
 
 bool is_priming() { return priming; }

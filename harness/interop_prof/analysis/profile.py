@@ -342,6 +342,10 @@ class Profile:
         return len({process.host for process in self.processes}) > 1
 
     @property
+    def timed_out(self) -> bool:
+        return any(event.event == "timed_out" for event in self.events)
+
+    @property
     def is_window(self) -> bool:
         """Whether a process had a life before its records."""
         return any(event.event == "window" for event in self.events)

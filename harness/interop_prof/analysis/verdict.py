@@ -208,7 +208,9 @@ def _last_resort(profile: Profile) -> Diagnostic:
     if not profile.processes:
         ending = profile.exit or Exit(0)
         how = f"was ended by {ending.signal}" if ending.signal else f"failed with exit status {ending.status}"
-        return _diagnostic("gpu-unused", value=int(ending.status != 0), ending=how)
+        return _diagnostic(
+            "gpu-unused", value=2 if profile.timed_out else int(ending.status != 0), ending=how
+        )
     if not profile.api_calls and any(event.event == "opencl_started" for event in profile.events):
         return _diagnostic("no-opencl-platform")
     failures = (

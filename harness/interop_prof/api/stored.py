@@ -62,7 +62,7 @@ def _read(analysis: Analysis) -> Run:
         verdict=judgement.verdict,
         diagnostics=tuple(results.Diagnostic(code=d.code, message=d.message) for d in judgement.diagnostics),
         exit=results.Exit(status=ending.status, signal=ending.signal) if ending else None,
-        timed_out=any(event.event == "timed_out" for event in profile.events),
+        timed_out=profile.timed_out,
         launches=results.Launches(seen=launches.seen, timed=launches.timed, failed=launches.failed),
         kernels=tuple(_kernel(profile, kernel, analysis.sampled(kernel)) for kernel in profile.kernels),
         copies=tuple(_copies(profile, copies) for copies in profile.copies),

@@ -28,10 +28,11 @@ def check_constant(constant: Constant, value: int, meanings: dict[str, int]) -> 
         if other
         else "Any call or comparison that uses it gets the wrong value"
     )
+    where = " in C" if name == constant.name else ""
     yield Finding(
         "wrong-value",
         name,
-        f"{constant.name} is {constant.value}, and {name} is {value}. {effect}.",
+        f"{constant.name} is {constant.value}, and {name} is {value}{where}. {effect}.",
         f"{constant.owner}.{constant.name}",
         f"{constant.name} = {constant.value}",
         f"{name} = {value}",

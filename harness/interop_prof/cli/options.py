@@ -1,9 +1,10 @@
 """What the commands' parsers share."""
 
 import argparse
+import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from interop_prof.cli.counter_options import add_counter_options, counters
 from interop_prof.errors import UsageError
@@ -21,6 +22,11 @@ class Parser(argparse.ArgumentParser):
         parsed, unknown = super().parse_known_args(args[:end], namespace)
         parsed.program = args[end + 1 :] if args[end : end + 1] == ["--"] else args[end:]
         return parsed, unknown
+
+    def error(self, message: str) -> NoReturn:
+        if lacking := re.fullmatch(r"argument (--[\w-]+): expected one argument", message):
+            message += f". If it starts with a dash, write {lacking[1]}=VALUE"
+        super().error(message)
 
     def _end_of_options(self, tokens: Sequence[str]) -> int:
         index = 0

@@ -80,11 +80,11 @@ def run(prepare: Prepare, arguments: argparse.Namespace) -> int:
         save = partial(_save, arguments, workspace, log, supervisor.pid)
         saved = save(saver, window) if saver and (window := supervisor.await_window()) else None
         facts = supervisor.await_end()
-        if (workspace.scratch / runtimes.NOT_STARTED).exists():
-            return ProfilerError.status
         status = TIMED_OUT if supervisor.timed_out else facts.exits[supervisor.pid].status
         if refusal := program.refusal(status):
             tell(refusal)
+        elif (workspace.scratch / runtimes.NOT_STARTED).exists():
+            return ProfilerError.status
         elif saver and saved is None:
             saved = save(saver, facts)
     return status or saved or 0

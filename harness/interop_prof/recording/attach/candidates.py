@@ -5,6 +5,7 @@ import os
 from dataclasses import dataclass
 
 from interop_prof import runtimes
+from interop_prof.hosting import hosted_words
 from interop_prof.machine.target import Target
 from interop_prof.recording.attach.channel import LISTENER
 
@@ -33,7 +34,10 @@ def examine(target: Target) -> Candidate | None:
     if not (command := next(commands, None)) and not is_listening:
         return None
     apis = [api for api, library in DRIVERS.items() if any(name.startswith(library) for name in files)]
-    return Candidate(target, command, apis, is_listening, target.arguments)
+    arguments = target.arguments
+    if command and (words := hosted_words(arguments)) is not None:
+        arguments = [command, *words]
+    return Candidate(target, command, apis, is_listening, arguments)
 
 
 def candidates(under: int | None = None) -> list[Candidate]:

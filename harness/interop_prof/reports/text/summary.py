@@ -96,6 +96,8 @@ def _setting(profile: Profile) -> str:
         parts.append("a window")
     if profile.pauses and profile.pauses.count:
         parts.append(f"{counted(profile.pauses.count, 'GC pause')} ({duration(profile.pauses.total_ns)})")
+    if profile.timed_out:
+        parts.append("stopped by --timeout")
     if profile.exit:
         parts.append(
             f"ended by {profile.exit.signal}" if profile.exit.signal else f"exit status {profile.exit.status}"
