@@ -50,4 +50,5 @@ match sys.argv[1]:
         raise ValueError(unknown)
 call("cuMemsetD32Async", data, 2, WORDS, b)
 call("cuCtxSynchronize")
+call("cuMemcpyDtoH_v2", create_string_buffer(4), data, c_size_t(4))
 print("DONE")
