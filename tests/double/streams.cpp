@@ -46,6 +46,8 @@ DRIVER(cuStreamSynchronize, (CUstream stream), (stream), REQUIRE(current);
        return wait_for(current, stream_of(current, stream)->busy_until))
 DRIVER(cuStreamQuery, (CUstream stream), (stream),
        return query(!current ? 0 : stream ? stream_of(current, stream)->busy_until : current->busy_until.load()))
+DRIVER(cuStreamWriteValue32_v2, (CUstream stream, CUdeviceptr to, cuuint32_t value, unsigned flags), (stream, to, value, flags),
+       REQUIRE(current && to); return CUDA_SUCCESS)
 DRIVER(cuStreamWaitEvent, (CUstream stream, CUevent event, unsigned flags), (stream, event, flags),
        REQUIRE(current && event); return await(stream_of(current, stream), event))
 

@@ -80,7 +80,9 @@ def test_a_correct_program_raises_no_alarm(run, name):
         ("context-event", 0, ["races-unchecked"]),
     ],
 )
-def test_rare_calls_are_followed_or_said_not_to_be(shell, gpu, name, races, codes):
+def test_rare_calls_are_followed_or_said_not_to_be(shell, cuda, name, races, codes):
+    if not cuda and "value" not in name:
+        pytest.skip("needs an NVIDIA GPU")
     _, report = profile(shell, ["exec", sys.executable, SOURCES / "rare_orders.py"], name, capture=False)
     assert (len(alarms(report)), [each["code"] for each in report["diagnostics"]]) == (races, codes)
 

@@ -17,7 +17,7 @@ from interop_prof.spool.reader import ProcessSpool, Records
 Array = np.ndarray[Any, Any]
 Columns = dict[str, Array]
 NO_KEY = np.uint64(2**64 - 1)
-PIECE = 1 << 16
+PIECE = 1 << 15
 """Records that one core takes at a time."""
 PIECES_KEPT = 24
 NEAR_BITS = np.uint64(12)

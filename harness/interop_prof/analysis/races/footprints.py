@@ -41,6 +41,8 @@ class Footprints:
             return list(self._of_kernel(launch.kernel, launch.arguments, command.stack))
         if command.op in ("free", "allocate"):
             return self._of_whole(command)
+        if command.op == "other" and "value" in terms:  # cuStreamWriteValue32 or 64.
+            command = command._replace(op="memset", bytes=len(terms["value"].removeprefix("0x")) // 2)
         if command.op not in DEEDS:
             return []
         work = None if is_node or not call.work else call.work[0]

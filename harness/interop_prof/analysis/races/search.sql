@@ -8,7 +8,7 @@ WITH kinds AS MATERIALIZED (
     WHERE list_contains(recorded, 'calls.arguments')
 ), doubtful AS (
     SELECT process FROM kinds
-    WHERE verb IN ('work', 'node', 'declare') AND (op IN ('copy', 'memset', 'map', 'graph', 'free')
+    WHERE verb IN ('work', 'node', 'declare') AND (op IN ('copy', 'memset', 'map', 'graph', 'free') OR op = 'other' AND verb = 'work'
         OR op = 'allocate' AND ordering IS NOT NULL OR op = 'launch' AND process IN (FROM with_pointers))
     GROUP BY process
     HAVING count(DISTINCT (api, stream)) FILTER (ordering IS NOT NULL) > 1

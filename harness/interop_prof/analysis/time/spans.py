@@ -21,10 +21,9 @@ QUERIES = statements("account", Path(__file__).parent)
 LEVELS: Sequence[Part] = ("kernels", "copies", "profiler", "gc-pause", "compiling", "driver")
 """In order of precedence. account.sql numbers them."""
 FIRST_ON_THE_HOST = "profiler"
-MOST_CALLS = 100_000
+MOST_CALLS = 50_000
 """In one slice, with as many rows of work."""
-SLICES_AT_ONCE, MOST_SLICES = 4, 125
-"""A process with more slices takes half as many at once, since its file needs more of the memory."""
+SLICES_AT_ONCE = 4
 LONG_NS = 100_000_000
 NEIGHBOUR_NS = 100_000
 
@@ -141,7 +140,7 @@ def measure_in_slices(
         return parts
 
     times = cuts(run, QUERIES["starts"].format(process=process), count, 2 * MOST_CALLS)
-    with ThreadPoolExecutor(SLICES_AT_ONCE // (1 if len(times) < MOST_SLICES else 2)) as pool:
+    with ThreadPoolExecutor(SLICES_AT_ONCE) as pool:
         for parts in _in_turn(pool.submit(measure, each) for each in _slices(stretches, times)):
             for whole, part in zip(wanted, parts, strict=True):
                 whole.include(part)
