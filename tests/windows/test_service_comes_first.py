@@ -116,6 +116,8 @@ def test_an_attach_during_start_up_and_exit_changes_nothing(shell, opencl, runti
     attach = shell.start(PROFILER, "attach", "--quiet", program.process.pid)
     time.sleep(generator.uniform(0, 0.6))
     outcome = program.finish("eight 800\n")
+    if "unable to rename temporary" in outcome.stderr and "took SIGQUIT" in attach.finish().stderr:
+        pytest.xfail("PoCL began to compile while the signal was on its way, as behaviour.md warns")
     assert outcome.status == 0 and [line.split()[0] for line in outcome.stdout.splitlines()][:2] == [
         "ready",
         "took",
