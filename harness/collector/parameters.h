@@ -25,7 +25,7 @@ struct Parameters {
   }
 
   size_t count = 0;
-  uint64_t values[kMost];  // Clearing them would be a tenth of what recording a launch costs.
+  uint64_t values[kMost];  // Not cleared, since that would slow every launch.
 };
 
 }  // namespace collector

@@ -100,9 +100,8 @@ def _run(arguments: argparse.Namespace) -> int:
 def _prepare_to_read() -> None:
     from interop_prof.cli.allocation import tune_malloc
 
-    os.environ["OPENBLAS_NUM_THREADS"] = (
-        "1"  # At `ulimit -v`, OpenBLAS aborts if it cannot start its threads.
-    )
+    # At `ulimit -v`, OpenBLAS aborts if it cannot start its threads.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     tune_malloc()
 
 

@@ -42,7 +42,7 @@ def setup_of(whole: Profile) -> Setup:
         evident_options=evident + [f"--metrics {metrics}" for metrics in texts("counters_asked")],
         processes=len(whole.processes),
         bad_endings={ending for ending in endings if ending and ending.status},
-        timed_out=bool(texts("timed_out")),
+        timed_out=whole.timed_out,
     )
 
 
